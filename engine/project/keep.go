@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"minder/tools/kit/git"
+
 	"minder/tools/kit/safefile"
 )
 
@@ -18,7 +20,7 @@ func (p *Project) KeepStore() error {
 	if o, _ := readOwner(filepath.Split(p.Store)); o.GitDir == "" {
 		return nil
 	}
-	if _, isRepository := gitDirOf(p.Root); isRepository {
+	if _, _, isRepository := git.Dirs(p.Root); isRepository {
 		return os.WriteFile(filepath.Join(p.CommonDir, markerName), []byte(filepath.Base(p.Store)+"\n"), 0o644)
 	}
 	if _, moved := os.Stat(p.Root); moved != nil {

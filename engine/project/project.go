@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"minder/tools/kit/git"
 
 	"minder/tools/kit/safefile"
 )
@@ -84,8 +85,7 @@ func (p *Project) Worktree() string {
 	return filepath.Base(p.GitDir)
 }
 
-// locate reads git's own pointer files, since starting git would cost more
-// than the rest of start-up.
+// locate finds the repository that dir lies in, if there is one.
 func locate(dir string) (*Project, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -95,9 +95,8 @@ func locate(dir string) (*Project, error) {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
 	for top := dir; ; top = filepath.Dir(top) {
-		if gitDir, ok := gitDirOf(top); ok {
-			p := &Project{Dir: dir, Workspace: top, Root: top, GitDir: gitDir}
-			p.CommonDir = follow(filepath.Join(gitDir, "commondir"), "", gitDir)
+		if gitDir, commonDir, ok := git.Dirs(top); ok {
+			p := &Project{Dir: dir, Workspace: top, Root: top, GitDir: gitDir, CommonDir: commonDir}
 			if p.CommonDir != gitDir && filepath.Base(p.CommonDir) == ".git" {
 				p.Root = filepath.Dir(p.CommonDir)
 			}
@@ -107,20 +106,4 @@ func locate(dir string) (*Project, error) {
 			return &Project{Dir: dir, Workspace: dir, Root: dir}, nil
 		}
 	}
-}
-
-func gitDirOf(top string) (string, bool) {
-	dotGit := filepath.Join(top, ".git")
-	gitDir := follow(dotGit, "gitdir:", dotGit)
-	_, err := os.Stat(filepath.Join(gitDir, "HEAD"))
-	return gitDir, err == nil
-}
-
-// follow returns the path that a pointer file holds after prefix, else fallback.
-func follow(file, prefix, fallback string) string {
-	content, err := safefile.ReadText(file)
-	if err != nil {
-		return fallback
-	}
-	return safefile.Resolve(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(content, prefix)))
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func git(t *testing.T, dir string, args ...string) {
+func runGit(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...)
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
@@ -43,16 +43,16 @@ func TestStoreFollowsTheRepository(t *testing.T) {
 	if info, _ := os.Stat(first); info.Mode().Perm() != 0o700 {
 		t.Errorf("the store's mode is %v", info.Mode())
 	}
-	git(t, at("a"), "init", "-q")
-	git(t, at("a"), "commit", "-q", "--allow-empty", "-m", "start")
+	runGit(t, at("a"), "init", "-q")
+	runGit(t, at("a"), "commit", "-q", "--allow-empty", "-m", "start")
 	if store("a") != first || store("a/sub") != first {
 		t.Error("git init, or a subdirectory, lost the store")
 	}
-	git(t, at("a"), "worktree", "add", "-q", at("tree"))
+	runGit(t, at("a"), "worktree", "add", "-q", at("tree"))
 	if p, _ := Open(home, at("tree")); p.Store != first || p.Worktree() != "tree" || filepath.Base(p.Root) != "a" {
 		t.Errorf("a worktree is not part of its project: %+v", p)
 	}
-	git(t, top, "clone", "-q", "a", "clone")
+	runGit(t, top, "clone", "-q", "a", "clone")
 	must(t, os.CopyFS(at("copy"), os.DirFS(at("a"))))
 	if store("clone") == first || store("copy") == first || store("copy") == store("clone") {
 		t.Error("a clone or a copy shares a store")
@@ -69,7 +69,7 @@ func TestStoreFollowsTheRepository(t *testing.T) {
 
 func TestInstructionsRunFromTheUserDown(t *testing.T) {
 	home, top, outside := t.TempDir(), t.TempDir(), t.TempDir()
-	git(t, top, "init", "-q")
+	runGit(t, top, "init", "-q")
 	write(t, filepath.Join(home, "AGENTS.md"), "user")
 	write(t, filepath.Join(top, "AGENTS.md"), "\ufefftop\r\nline\r\n\r\n")
 	write(t, filepath.Join(top, "CLAUDE.md"), "shadowed")

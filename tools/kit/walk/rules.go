@@ -106,14 +106,7 @@ func repositoryOf(dir string) (top string, ok bool) {
 
 // repositoryRules returns the patterns that lie outside the working tree at top.
 func repositoryRules(top string) Rules {
-	gitDir := filepath.Join(top, ".git")
-	// In a worktree or a submodule .git is a file that says where the directory is.
-	if pointer, err := safefile.ReadText(gitDir); err == nil {
-		gitDir = safefile.Resolve(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
-		if common, err := safefile.ReadText(filepath.Join(gitDir, "commondir")); err == nil {
-			gitDir = safefile.Resolve(gitDir, strings.TrimSpace(common))
-		}
-	}
+	_, gitDir, _ := git.Dirs(top)
 	return Rules{}.with(userExcludes()).with(filepath.Join(gitDir, "info", "exclude"))
 }
 
