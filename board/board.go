@@ -95,11 +95,6 @@ func (b *Board) CanRun(card *Card) error {
 	return nil
 }
 
-// Ready returns the cards that can be run now, most pressing first.
-func (b *Board) Ready() []*Card {
-	return slices.DeleteFunc(b.Column(Todo), func(card *Card) bool { return !b.IsReady(card) })
-}
-
 // Waiting says what keeps a card from being ready, such as "waits for t-4k9x2m
 // (review)". It is empty when every dependency is done.
 func (b *Board) Waiting(card *Card) string {

@@ -47,8 +47,11 @@ func start(c *Card) error {
 func wantReady(t *testing.T, s *Store, want ...string) {
 	t.Helper()
 	var got []string
-	for _, card := range load(t, s).Ready() {
-		got = append(got, card.Title)
+	b := load(t, s)
+	for _, card := range b.Column(Todo) {
+		if b.IsReady(card) {
+			got = append(got, card.Title)
+		}
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("ready: %q, want %q", got, want)

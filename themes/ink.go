@@ -59,11 +59,3 @@ func (i Ink) Render(line string) string {
 
 // Bold returns one line of text in this ink, and bold.
 func (i Ink) Bold(line string) string { return bold.Render(i.Render(line)) }
-
-// Style returns a Lip Gloss style whose letters have this ink's colour.
-func (i Ink) Style() lipgloss.Style {
-	if i.Color == nil {
-		return lipgloss.NewStyle().Faint(i == faint)
-	}
-	return lipgloss.NewStyle().Foreground(i.Color)
-}

@@ -43,8 +43,7 @@ type Child struct {
 
 // Result is what came of a job.
 type Result struct {
-	Session string
-	Ending  event.Ending
+	Ending event.Ending
 	// Error says why a job did not finish.
 	Error string
 	// Answer is the agent's last message, finished or not.
@@ -115,7 +114,7 @@ func (t *Team) Run(ctx context.Context, job Job) Result {
 	result := child.Run(own, job.Task)
 	t.running.Delete(child.Session)
 
-	if result.Session = child.Session; result.Ending == event.Interrupted {
+	if result.Ending == event.Interrupted {
 		if result.Error = "interrupted"; own.Err() != nil && ctx.Err() == nil {
 			result.Error = Stopped
 		}

@@ -29,7 +29,6 @@ type Command struct {
 	Description string
 	// Hint says what to type after the name.
 	Hint string
-	File string
 
 	template func() (string, error)
 }
@@ -42,7 +41,7 @@ func Load(dirs []string, known []skills.Skill) ([]Command, []tools.Problem) {
 		l.enter(dir, "")
 	}
 	for _, skill := range known {
-		l.commands = append(l.commands, Command{Name: nameOf(skill.Name), Description: skill.Description, File: skill.File, template: skill.Instructions})
+		l.commands = append(l.commands, Command{Name: nameOf(skill.Name), Description: skill.Description, template: skill.Instructions})
 	}
 	slices.SortStableFunc(l.commands, func(a, b Command) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(l.commands, func(a, b Command) bool { return a.Name == b.Name }), l.problems
@@ -117,7 +116,6 @@ func read(file string) (command Command, body string, err error) {
 	return Command{
 		Description: text.FirstLine(cmp.Or(document.Text("description"), strings.TrimLeft(body, "# ")), 200),
 		Hint:        document.Text("argument-hint"),
-		File:        file,
 		template: func() (string, error) { // read anew, so that an edit needs no restart
 			_, body, err := read(file)
 			if err != nil {

@@ -33,12 +33,8 @@ type Form struct {
 	Inputs []Input
 	// Verb is what Enter does, such as "save".
 	Verb string
-	// Check, if set, says what is wrong with the values; the form stays open.
-	Check func(values []string) string
 	// Submit gets the values in the order of Inputs, once the form has closed.
 	Submit func(values []string) tea.Cmd
-	// Cancel may be nil.
-	Cancel func() tea.Cmd
 
 	current int
 	scroll  Scroll
@@ -110,10 +106,7 @@ func (f *Form) problem() string {
 			return strings.ToLower(cmp.Or(in.Label, "a value")) + " is needed"
 		}
 	}
-	if f.Check == nil {
-		return ""
-	}
-	return f.Check(values)
+	return ""
 }
 
 // Update types into the current input.
@@ -145,7 +138,7 @@ func (f *Form) Actions() []pane.Action {
 			return f.Update(tea.PasteMsg{Content: "\n"})
 		}})
 	}
-	return append(actions, cancel(f.Cancel))
+	return append(actions, cancel(nil))
 }
 
 // View draws each label beside its input, and keeps the cursor in view.

@@ -47,13 +47,6 @@ func Walk(ctx context.Context, root string, options Options, visit func(Entry) (
 	return ctx.Err()
 }
 
-// Files returns the sorted paths of the regular files and links under root.
-func Files(ctx context.Context, root string) ([]string, error) {
-	return Paths(ctx, root, Options{}, func(e Entry) (keep, enter bool) {
-		return e.Type()&^fs.ModeSymlink == 0, true
-	})
-}
-
 // Paths returns the sorted paths of the entries that choose keeps. A directory's
 // ends in a slash. Choose is called as Walk calls visit.
 func Paths(ctx context.Context, root string, options Options, choose func(Entry) (keep, enter bool)) ([]string, error) {

@@ -44,7 +44,8 @@ func TestAgreesWithGit(t *testing.T) {
 		root := filepath.Join(dir, start)
 		out, _ := git.Repo{Dir: root}.Run(t.Context(), "ls-files", "-z", "--others", "--exclude-standard")
 		want := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
-		if got, err := Files(t.Context(), root); err != nil || !slices.Equal(got, want) {
+		got, err := Paths(t.Context(), root, Options{}, func(e Entry) (keep, enter bool) { return !e.IsDir(), true })
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("from %q:\ngot  %q, %v\nwant %q", start, got, err, want)
 		}
 	}
