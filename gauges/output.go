@@ -43,7 +43,7 @@ type sign struct {
 }
 
 func newSign(shows Showing, needle, pattern string) sign {
-	return sign{shows, needle, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return sign{shows, needle, text.Pattern(pattern)}
 }
 
 const failedCount = `[1-9]\d* (?:tests? )?failed(?:$|[,;]| in | \(| \|| out of| =)`

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/safefile"
+
 	"minder/policy/programs"
 	"minder/tools/kit/shell"
 )
@@ -167,7 +169,7 @@ func (f *Facts) toolLike() string {
 	}
 	if f.Outside != "" {
 		dir := f.Outside
-		if !isDir(dir) {
+		if !safefile.IsDir(dir) {
 			dir = filepath.Dir(dir)
 		}
 		if dir == f.Outside || dir == f.place.Home || dir == filepath.Dir(dir) {

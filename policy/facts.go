@@ -114,7 +114,7 @@ func (at Place) show(real string) string {
 }
 
 func (p Policy) examineLine(f *Facts) {
-	line, err := shell.Parse(f.Line, shell.Place{Dir: p.Place.Dir, Home: p.Place.Home, Root: p.Place.Workspace, ReadDir: os.ReadDir, IsDir: isDir})
+	line, err := shell.Parse(f.Line, shell.Place{Dir: p.Place.Dir, Home: p.Place.Home, Root: p.Place.Workspace, ReadDir: os.ReadDir, IsDir: safefile.IsDir})
 	f.Doubt, f.fault, f.swept = line.Doubt, err, line.Swept
 	f.certain, f.ReadOnly = line.Doubt == "", true
 	var last *command
@@ -145,11 +145,6 @@ func (p Policy) examineLine(f *Facts) {
 		}
 	}
 	f.ReadOnly = f.ReadOnly && f.certain
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // resolved follows a directory's links. Commands in a row mostly share theirs, so the last is kept.

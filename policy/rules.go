@@ -29,10 +29,7 @@ func NewRules(allow, ask, deny, off []string) (*Rules, error) {
 	for _, id := range off {
 		id = strings.ToLower(strings.TrimSpace(id))
 		if ids := RuleIDs(); !slices.Contains(ids, id) {
-			if nearest, ok := text.Nearest(id, ids); ok {
-				return nil, fmt.Errorf("there is no default rule %q; did you mean %q?", id, nearest)
-			}
-			return nil, fmt.Errorf("there is no default rule %q; they are %s", id, strings.Join(ids, ", "))
+			return nil, text.Unknown("default rule", id, ids)
 		}
 		r.off = append(r.off, id)
 	}

@@ -76,7 +76,7 @@ func (p Policy) exposes(c *command) bool {
 	reach := c.use.Reach
 	for _, tree := range c.use.Trees {
 		root := locate(c.dir, tree).real
-		if !isDir(root) {
+		if !safefile.IsDir(root) {
 			continue
 		}
 		err := walk.Walk(ctx, root, walk.Options{Ignored: !reach.SkipsIgnored || !p.Place.ignoresAsGit(root)}, func(e walk.Entry) bool {
@@ -85,7 +85,7 @@ func (p Policy) exposes(c *command) bool {
 				return false
 			} else if e.Type()&fs.ModeSymlink != 0 && reach.Follows {
 				target := locate(root, file)
-				bad = !p.Place.inside(target) || isDir(target.real) && !safefile.Within(root, target.real) || r.covers(p.Place, target)
+				bad = !p.Place.inside(target) || safefile.IsDir(target.real) && !safefile.Within(root, target.real) || r.covers(p.Place, target)
 			} else if e.Type().IsRegular() && (p.Place.matches(r.Paths, file) || p.Place.matches(r.Suspects, file)) {
 				bad = r.covers(p.Place, path{named: file, real: file})
 			}
@@ -121,12 +121,12 @@ func (r *rule) covers(at Place, p path) bool {
 	case len(r.Suspects) == 0:
 		return listed(r.Paths)
 	case listed(r.Paths):
-		return !isDir(p.real) // a Python environment is often called .env
+		return !safefile.IsDir(p.real) // a Python environment is often called .env
 	case !p.plausible():
 		return false
 	case listed(r.Suspects):
 		start := head(p.real, 1<<20)
-		return !isDir(p.real) && (!bytes.Contains(start, []byte("-----BEGIN ")) || bytes.Contains(start, []byte("PRIVATE")))
+		return !safefile.IsDir(p.real) && (!bytes.Contains(start, []byte("-----BEGIN ")) || bytes.Contains(start, []byte("PRIVATE")))
 	}
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head(p.real, 80)), []byte("\n"))
 	return bytes.HasPrefix(first, []byte("-----BEGIN ")) && bytes.Contains(first, []byte("PRIVATE KEY"))

@@ -54,14 +54,7 @@ func Find(entries []Entry, name string) (Entry, error) {
 		}
 		names = append(names, entry.Name)
 	}
-	return Entry{}, unknown("theme", name, names)
-}
-
-func unknown(what, name string, among []string) error {
-	if nearest, ok := text.Nearest(name, among); ok {
-		return fmt.Errorf("unknown %s %q; did you mean %q?", what, name, nearest)
-	}
-	return fmt.Errorf("unknown %s %q; choose from %s", what, name, strings.Join(among, ", "))
+	return Entry{}, text.Unknown("theme", name, names)
 }
 
 // Parse reads a theme file: an optional bundled theme as its base, and the
@@ -87,7 +80,7 @@ func Parse(source string) (Palette, error) {
 	roles := base.Palette.Roles()
 	for _, role := range slices.Sorted(maps.Keys(values)) {
 		if roles[role] == nil {
-			return Palette{}, unknown("role", role, slices.Sorted(maps.Keys(roles)))
+			return Palette{}, text.Unknown("role", role, slices.Sorted(maps.Keys(roles)))
 		}
 		if !isColour(values[role]) {
 			return Palette{}, fmt.Errorf(`%s must be a colour such as "#80c0ff" or 0 to 255, not %q`, role, values[role])

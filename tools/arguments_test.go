@@ -33,14 +33,3 @@ func TestArguments(t *testing.T) {
 		}
 	}
 }
-
-func FuzzQuote(f *testing.F) {
-	for _, name := range []string{"plain", "a\nb", "\xff", `"quoted"`} {
-		f.Add(name)
-	}
-	f.Fuzz(func(t *testing.T, name string) {
-		if got := Unquote(Quote(name)); got != name {
-			t.Errorf("%q came back as %q", name, got)
-		}
-	})
-}

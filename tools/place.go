@@ -4,10 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"minder/tools/kit/text"
 
 	"minder/tools/kit/safefile"
 )
@@ -21,7 +20,7 @@ type Place struct {
 }
 
 // Resolve returns the absolute path that the model means, with links resolved.
-func (p Place) Resolve(path string) string { return safefile.Resolve(p.Dir, Unquote(path)) }
+func (p Place) Resolve(path string) string { return safefile.Resolve(p.Dir, text.UnquotePath(path)) }
 
 // Show returns an absolute path as the model should see it and give it back.
 func (p Place) Show(path string) string {
@@ -33,7 +32,7 @@ func (p Place) Show(path string) string {
 	if strings.HasPrefix(path, "~") {
 		path = "./" + path
 	}
-	return Quote(filepath.ToSlash(path))
+	return text.QuotePath(filepath.ToSlash(path))
 }
 
 // Failure returns the result for an error, with its path as the model knows it.
@@ -42,23 +41,4 @@ func (p Place) Failure(err error) Result {
 		return Failed("%s: %v", p.Show(failed.Path), failed.Err)
 	}
 	return Failed("%v", err)
-}
-
-// Quote returns a name as it is, unless it would not survive a line of JSON
-// text: one with a newline or with bytes that are not UTF-8 is quoted as in Go.
-func Quote(name string) string {
-	if utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl) && !strings.HasPrefix(name, `"`) {
-		return name
-	}
-	return strconv.Quote(name)
-}
-
-// Unquote undoes Quote.
-func Unquote(name string) string {
-	if strings.HasPrefix(name, `"`) {
-		if plain, err := strconv.Unquote(name); err == nil {
-			return plain
-		}
-	}
-	return name
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
+
+	"minder/tools/kit/text"
 
 	"minder/engine/changes/tree"
 	"minder/engine/event"
@@ -88,14 +87,14 @@ func byEffect(a, b *entry) int {
 }
 
 func (e *entry) encode() []byte {
-	line, _ := json.Marshal(e.withPaths(quote)) // it holds nothing that can fail
+	line, _ := json.Marshal(e.withPaths(text.QuotePath)) // it holds nothing that can fail
 	return append(line, '\n')
 }
 
 func decode(line []byte) (*entry, error) {
 	var e entry
 	err := json.Unmarshal(line, &e)
-	return e.withPaths(unquote), err
+	return e.withPaths(text.UnquotePath), err
 }
 
 func (e entry) withPaths(convert func(string) string) *entry {
@@ -108,19 +107,4 @@ func (e entry) withPaths(convert func(string) string) *entry {
 		e.Kept[i] = convert(e.Kept[i])
 	}
 	return &e
-}
-
-// quote protects a name that is not UTF-8, which JSON would change.
-func quote(path string) string {
-	if utf8.ValidString(path) && !strings.HasPrefix(path, `"`) {
-		return path
-	}
-	return strconv.Quote(path)
-}
-
-func unquote(path string) string {
-	if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
-		return plain
-	}
-	return path
 }

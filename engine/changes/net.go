@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"minder/engine/changes/tree"
@@ -131,15 +130,7 @@ func unsavedGap(deltas []tree.Delta) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Undo does not cover %s. It leaves what is too large or unreadable, was moved in from elsewhere, or is git's own.", some(paths, 3))
-}
-
-// some lists the first few names, and counts the rest.
-func some(names []string, few int) string {
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	return fmt.Sprintf("Undo does not cover %s. It leaves what is too large or unreadable, was moved in from elsewhere, or is git's own.", text.List(paths, 3))
 }
 
 // memo spares a net change, which is asked for again and again, its diffs.

@@ -73,7 +73,7 @@ func (j *Journal) newsOf(e *entry, scope Scope) News {
 		n.Summary, n.Note = "A call that was cut off had changed "+files+", which undo covers", "The call that was cut off had already changed files."
 	}
 	if len(e.Kept) > 0 {
-		n.Summary += "; kept " + some(e.Kept, 3)
+		n.Summary += "; kept " + text.List(e.Kept, 3)
 	}
 	n.Note += details(n.Changed, e.Git)
 	return n
@@ -85,7 +85,7 @@ func details(c event.Changed, git []string) string {
 	var out strings.Builder
 	list := func(heading string, names []string) {
 		if len(names) > 0 {
-			fmt.Fprintf(&out, "\n%s: %s", heading, some(names, few))
+			fmt.Fprintf(&out, "\n%s: %s", heading, text.List(names, few))
 		}
 	}
 	paths := map[event.ChangeOp][]string{}

@@ -165,5 +165,5 @@ func Drift(records []event.Record, seq int) string {
 	if len(then) == 0 {
 		return ""
 	}
-	return "These files have changed since this point in the conversation; read them again before editing: " + some(slices.Sorted(maps.Keys(then)), 30)
+	return "These files have changed since this point in the conversation; read them again before editing: " + text.List(slices.Sorted(maps.Keys(then)), 30)
 }

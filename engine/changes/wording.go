@@ -26,7 +26,7 @@ func (p *Plan) Caveats() []string {
 		if len(p.Git) == 1 {
 			verb = "remains"
 		}
-		caveats = append(caveats, fmt.Sprintf("Git is left alone: %s %s.", some(p.Git, 3), verb))
+		caveats = append(caveats, fmt.Sprintf("Git is left alone: %s %s.", text.List(p.Git, 3), verb))
 	}
 	switch {
 	case p.Cause != event.ByUndo:

@@ -3,10 +3,8 @@ package checklist
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -99,9 +97,7 @@ type box struct {
 	at int
 }
 
-var boxLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s\x{FEFF}\x{A0}]*(?:[-*+]|\d{1,9}[.)])[\s\x{A0}]+\[([ xX]|\x{A0})\](?:$|[^(])`)
-})
+var boxLine = text.Pattern(`^[\s\x{FEFF}\x{A0}]*(?:[-*+]|\d{1,9}[.)])[\s\x{A0}]+\[([ xX]|\x{A0})\](?:$|[^(])`)
 
 // boxes finds the items that are outside code fences and comments.
 func boxes(raw string) (found []box) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"minder/tools/kit/safefile"
+
 	"github.com/segmentio/encoding/json"
 
 	"minder/tools/kit/text"
@@ -67,7 +69,7 @@ func ReadInput(r io.Reader) (in Input, err error) {
 // even after the agent has changed directory. It is empty when none exists.
 func (in Input) ProjectDir() string {
 	for _, dir := range []string{in.Workspace.Project, os.Getenv("CLAUDE_PROJECT_DIR"), in.Workspace.Current, in.Dir} {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		if safefile.IsDir(dir) {
 			return dir
 		}
 	}

@@ -18,7 +18,6 @@ var DemoNames = []string{"context_rot_alert", "verification_debt_alert", "change
 
 // Fixture is a made-up session, held in memory and scored by the real fold.
 type Fixture struct {
-	Name  string
 	Meter *Meter
 
 	// tee, if set, hears each event too.
@@ -33,12 +32,9 @@ type Fixture struct {
 func Demo(name string) (*Fixture, error) {
 	i := slices.Index(DemoNames, name)
 	if i < 0 {
-		if nearest, ok := text.Nearest(name, DemoNames); ok {
-			return nil, fmt.Errorf("there is no demo %q; did you mean %s?", name, nearest)
-		}
-		return nil, fmt.Errorf("there is no demo %q; the demos are %s", name, strings.Join(DemoNames, ", "))
+		return nil, text.Unknown("demo", name, DemoNames)
 	}
-	d := &Fixture{Name: name, Meter: &Meter{}, contents: map[string]string{}}
+	d := &Fixture{Meter: &Meter{}, contents: map[string]string{}}
 	d.Add(event.Started{ID: "demo"})
 	d.Add(event.ModelChosen{Window: 64_000})
 	[]func(){d.rot, d.debt, d.blast, d.loop}[i]()

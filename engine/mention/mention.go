@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -88,7 +86,7 @@ func unescaped(s string) string {
 }
 
 // place matches a place in a file, as compilers and web pages write it: ":12:3", "#L12-L20".
-var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:\d+([:-]\d+)?|#L\d+(-L?\d+)?)$`) })
+var place = text.Pattern(`(:\d+([:-]\d+)?|#L\d+(-L?\d+)?)$`)
 
 // existing drops the sentence's punctuation, and a line number, from a word until it names something.
 func existing(word, dir string) (name, path string, ok bool) {
@@ -109,7 +107,7 @@ func existing(word, dir string) (name, path string, ok bool) {
 }
 
 func read(path string, keep func(tools.Image) (event.Image, error)) (event.Attachment, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if safefile.IsDir(path) {
 		listing, err := list(path)
 		return event.Attachment{Text: listing}, err
 	}

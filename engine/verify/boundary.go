@@ -143,5 +143,5 @@ func failure(standing event.Standing) string {
 }
 
 func failed(command string, tests []string) string {
-	return strings.TrimSuffix(fmt.Sprintf("`%s` failed: %s", text.FirstLine(command, 80), list(tests)), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("`%s` failed: %s", text.FirstLine(command, 80), text.List(tests, 3)), ": ")
 }

@@ -3,6 +3,8 @@ package verify
 import (
 	"context"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/event"
 )
 
@@ -37,7 +39,7 @@ func (g Gate) Preview(ctx context.Context, work Work) (Preview, error) {
 		}
 	}
 	if len(unreached) > 0 {
-		p.Doubts = append(p.Doubts, event.Doubt{Reason: "no test reaches " + list(unreached), Cure: addTest})
+		p.Doubts = append(p.Doubts, event.Doubt{Reason: "no test reaches " + text.List(unreached, 3), Cure: addTest})
 	}
 	p.Known, err = g.Memory.Known()
 	return p, err

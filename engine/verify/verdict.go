@@ -18,7 +18,7 @@ func (r *run) verdict() event.Checked {
 	doubts, remarks := r.Doubts()
 	c.Doubts, c.Remarks = slices.Concat(r.obstacles, doubts, slices.Compact(r.silences)), slices.Concat(remarks, r.remarks)
 	if len(r.moved) > 0 {
-		c.Doubts = append(c.Doubts, event.Doubt{Reason: list(r.moved) + " changed while the checks ran", Cure: again})
+		c.Doubts = append(c.Doubts, event.Doubt{Reason: text.List(r.moved, 3) + " changed while the checks ran", Cure: again})
 	}
 	if r.work.Incomplete {
 		c.Doubts = append(c.Doubts, unrecorded)
@@ -89,9 +89,9 @@ var (
 func (r *run) gaps(c event.Checked) []event.Doubt {
 	switch {
 	case len(c.Uncovered) > 0 && len(c.Checks) == 0:
-		return []event.Doubt{{Reason: "no check was found for " + list(c.Uncovered), Cure: addTest}}
+		return []event.Doubt{{Reason: "no check was found for " + text.List(c.Uncovered, 3), Cure: addTest}}
 	case len(c.Uncovered) > 0:
-		return []event.Doubt{{Reason: "no passing test reaches " + list(c.Uncovered), Cure: addTest}}
+		return []event.Doubt{{Reason: "no passing test reaches " + text.List(c.Uncovered, 3), Cure: addTest}}
 	case len(r.passed) == 0 && len(r.Commands) == 0:
 		return []event.Doubt{noCode}
 	}
@@ -119,15 +119,6 @@ func (p Plan) Doubts() (doubts []event.Doubt, remarks []string) {
 		remarks = append(remarks, say(tamper.Rewritten))
 	}
 	return doubts, remarks
-}
-
-// list names a few things and counts the rest.
-func list(names []string) string {
-	const few = 3
-	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Spell returns a check as a line that can be pasted into a shell at the top of the workspace.

@@ -74,7 +74,7 @@ func (s *Set) Defines(name Name) bool { return len(s.Defining(name)) > 0 }
 // Read returns the hook files of a configuration directory: hooks/*.jq and hooks.jq.
 func Read(dir string) ([]File, error) {
 	entries, err := os.ReadDir(filepath.Join(dir, "hooks"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && isDir(dir) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && safefile.IsDir(dir) {
 		return nil, err
 	}
 	paths := []string{filepath.Join(dir, "hooks.jq"), filepath.Join(dir, "hooks.mq")}
@@ -101,11 +101,6 @@ func Read(dir string) ([]File, error) {
 		}
 	}
 	return files, nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // Load compiles files, each in a namespace of its own. library holds the

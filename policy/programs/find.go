@@ -4,10 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"minder/tools/kit/text"
 )
 
 func (u *Use) find(args []string) {
-	for len(args) > 0 && among("-H -L -P -E -x -s", args[0]) {
+	for len(args) > 0 && text.Among("-H -L -P -E -x -s", args[0]) {
 		args = args[1:]
 	}
 	end := slices.IndexFunc(args, func(a string) bool { return strings.HasPrefix(a, "-") || a == "(" || a == "!" })
@@ -19,10 +21,10 @@ func (u *Use) find(args []string) {
 		starts = []string{"."}
 	}
 	has := func(list string) bool {
-		return slices.ContainsFunc(tests, func(test string) bool { return among(list, test) })
+		return slices.ContainsFunc(tests, func(test string) bool { return text.Among(list, test) })
 	}
 	picks := func(list string) bool {
-		return slices.ContainsFunc(picking(tests), func(test string) bool { return among(list, test) })
+		return slices.ContainsFunc(picking(tests), func(test string) bool { return text.Among(list, test) })
 	}
 	narrowed := picks("-name -iname -path -ipath -wholename -regex -iregex -empty -size -newer -mtime -mmin -atime -ctime -user -perm -lname -xtype l") ||
 		has("-maxdepth") && has("f")
@@ -50,8 +52,8 @@ func (u *Use) find(args []string) {
 func picking(tests []string) (rest []string) {
 	for i := 0; i < len(tests); i++ {
 		ahead := tests[i:]
-		if len(ahead) > 2 && among("! -not", ahead[0]) && among("-name -iname -path", ahead[1]) ||
-			len(ahead) > 3 && among("-name -path", ahead[0]) && ahead[2] == "-prune" && ahead[3] == "-o" {
+		if len(ahead) > 2 && text.Among("! -not", ahead[0]) && text.Among("-name -iname -path", ahead[1]) ||
+			len(ahead) > 3 && text.Among("-name -path", ahead[0]) && ahead[2] == "-prune" && ahead[3] == "-o" {
 			i += 2
 		} else {
 			rest = append(rest, tests[i])

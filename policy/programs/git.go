@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"minder/tools/kit/text"
 )
 
 // gitViews only show, unless one of gitUnsafe is given.
@@ -29,8 +31,8 @@ func (u *Use) git() {
 	args, plain := u.Argv[1:], true
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "--version"; args = args[1:] {
 		option := args[0]
-		plain = plain && among("-C -P --no-pager --no-optional-locks --literal-pathspecs", option)
-		if len(args) > 1 && among("-C -c --git-dir --work-tree --namespace --config-env", option) {
+		plain = plain && text.Among("-C -P --no-pager --no-optional-locks --literal-pathspecs", option)
+		if len(args) > 1 && text.Among("-C -c --git-dir --work-tree --namespace --config-env", option) {
 			args = args[1:]
 			if option == "-C" && (u.Chdir == "" || filepath.IsAbs(args[0])) {
 				u.Chdir = args[0]
@@ -49,12 +51,12 @@ func (u *Use) git() {
 	var words []string
 	for i, arg := range args[1:] {
 		name, _, _ := strings.Cut(arg, "=")
-		isText := among(gitText, name) || !u.ReadOnly && among("-m -am --message", args[i]) || among("--grep --author", args[i])
+		isText := text.Among(gitText, name) || !u.ReadOnly && text.Among("-m -am --message", args[i]) || text.Among("--grep --author", args[i])
 		if !isText {
 			words = append(words, arg)
 		}
 	}
-	if u.ReadOnly || among("add commit push fetch", verb) {
+	if u.ReadOnly || text.Among("add commit push fetch", verb) {
 		u.Mentions = guesses(words)
 	} else {
 		u.Guesses = guesses(words)
@@ -70,7 +72,7 @@ func gitReads(verb string, a Args) bool {
 		first = a.Operands[0]
 	}
 	// --text is an option of its own, not the start of --textconv.
-	a.Options = slices.DeleteFunc(slices.Clone(a.Options), func(o Option) bool { return among("--text --filter", o.Name) })
+	a.Options = slices.DeleteFunc(slices.Clone(a.Options), func(o Option) bool { return text.Among("--text --filter", o.Name) })
 	if a.Has(gitUnsafe) {
 		return false
 	}
@@ -84,13 +86,13 @@ func gitReads(verb string, a Args) bool {
 	case "config":
 		return a.only(gitListings[verb]) && (a.Has("-l --list --get --get-all --get-regexp") && len(a.Operands) < 2 || len(a.Operands) == 1 && strings.Contains(first, "."))
 	case "stash":
-		return among("list show", first) && a.only("-p -u --patch --stat --name-only --name-status --oneline")
+		return text.Among("list show", first) && a.only("-p -u --patch --stat --name-only --name-status --oneline")
 	case "worktree", "submodule":
-		return among("list status", first) && a.only("-v --porcelain --recursive")
+		return text.Among("list status", first) && a.only("-v --porcelain --recursive")
 	case "clean":
 		return a.Has("-n --dry-run") && a.only("-n -d -x -X -f --dry-run")
 	case "reflog":
-		return !slices.ContainsFunc(a.Operands, func(word string) bool { return among("expire delete drop write", word) })
+		return !slices.ContainsFunc(a.Operands, func(word string) bool { return text.Among("expire delete drop write", word) })
 	}
-	return among(gitViews, verb)
+	return text.Among(gitViews, verb)
 }

@@ -3,6 +3,8 @@ package programs
 import (
 	"slices"
 	"strings"
+
+	"minder/tools/kit/text"
 )
 
 // Args is an argument list, taken apart in the way of getopt.
@@ -35,13 +37,13 @@ func Split(args []string, valued string) Args {
 		default:
 			for j := 1; j < len(arg) && !attached; j++ {
 				option := Option{Name: "-" + arg[j:j+1]}
-				if attached = j+1 < len(arg) && among(valued, option.Name); attached {
+				if attached = j+1 < len(arg) && text.Among(valued, option.Name); attached {
 					option.Value = arg[j+1:]
 				}
 				a.Options = append(a.Options, option)
 			}
 		}
-		if last := &a.Options[len(a.Options)-1]; !attached && i+1 < len(args) && among(valued, last.Name) {
+		if last := &a.Options[len(a.Options)-1]; !attached && i+1 < len(args) && text.Among(valued, last.Name) {
 			i++
 			last.Value = args[i]
 		}
@@ -51,12 +53,12 @@ func Split(args []string, valued string) Args {
 
 // Has reports whether any of a list of options is given, if only by its first letters.
 func (a Args) Has(list string) bool {
-	return slices.ContainsFunc(a.Options, func(o Option) bool { return among(list, o.Name) || abbreviates(list, o.Name) })
+	return slices.ContainsFunc(a.Options, func(o Option) bool { return text.Among(list, o.Name) || abbreviates(list, o.Name) })
 }
 
 // only reports whether every option given is in a list.
 func (a Args) only(list string) bool {
-	return !slices.ContainsFunc(a.Options, func(o Option) bool { return !among(list, o.Name) })
+	return !slices.ContainsFunc(a.Options, func(o Option) bool { return !text.Among(list, o.Name) })
 }
 
 func (a Args) values() []string {
@@ -71,22 +73,12 @@ func (a Args) values() []string {
 
 // valuesOf returns the values given to a list of options, in order.
 func (a Args) valuesOf(list string) []string {
-	return Args{Options: slices.DeleteFunc(slices.Clone(a.Options), func(o Option) bool { return !among(list, o.Name) })}.values()
-}
-
-// among reports whether word is one of a list of words.
-func among(list, word string) bool {
-	for each := range strings.SplitSeq(list, " ") {
-		if each == word && word != "" {
-			return true
-		}
-	}
-	return false
+	return Args{Options: slices.DeleteFunc(slices.Clone(a.Options), func(o Option) bool { return !text.Among(list, o.Name) })}.values()
 }
 
 // abbreviates reports whether name is the start, but not the whole, of a long option in list.
 func abbreviates(list, name string) bool {
-	return len(name) > 2 && !among(list, name) && strings.Contains(" "+list, " "+name)
+	return len(name) > 2 && !text.Among(list, name) && strings.Contains(" "+list, " "+name)
 }
 
 // synonyms are the other spellings of the options that rules name most.
@@ -98,7 +90,7 @@ var synonyms = map[string]string{
 // Spellings lists the options of a program that mean the same as one of them.
 func Spellings(program, option string) string {
 	for key, others := range synonyms {
-		if name, first, _ := strings.Cut(key, " "); name == program && (first == option || among(others, option)) {
+		if name, first, _ := strings.Cut(key, " "); name == program && (first == option || text.Among(others, option)) {
 			return first + " " + others
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"minder/tools/kit/text"
 )
 
 // Use is what one command does with its arguments. Paths are as it spells them.
@@ -36,9 +38,9 @@ func Describe(name string, args []string) Use {
 		use.git()
 	case lower == "find":
 		use.find(args)
-	case len(args) == 1 && (among(versioned, lower) && among("--version --help", args[0]) || among(shortVersions, lower+args[0])):
+	case len(args) == 1 && (text.Among(versioned, lower) && text.Among("--version --help", args[0]) || text.Among(shortVersions, lower+args[0])):
 		use.ReadOnly = true
-	case among(writers, lower):
+	case text.Among(writers, lower):
 		use.writer(lower, args)
 	case Interprets(lower):
 		use.interpreter(args)
@@ -66,13 +68,13 @@ const (
 
 // Interprets reports whether a program runs whatever code it is given.
 func Interprets(name string) bool {
-	return among(interpreters, name) || among(interpreters, strings.TrimRight(name, "0123456789."))
+	return text.Among(interpreters, name) || text.Among(interpreters, strings.TrimRight(name, "0123456789."))
 }
 
 // Blunt reports whether a program's arguments, not its name, decide what harm it does.
 func Blunt(name string) bool {
 	r, _ := readerOf(name, nil)
-	return r != nil || Interprets(name) || among(writers+" find dd curl wget ssh scp nc kill pkill killall tar zip unzip env eval", name)
+	return r != nil || Interprets(name) || text.Among(writers+" find dd curl wget ssh scp nc kill pkill killall tar zip unzip env eval", name)
 }
 
 func (u *Use) writer(name string, args []string) {
@@ -81,7 +83,7 @@ func (u *Use) writer(name string, args []string) {
 	u.Guesses = guesses(parsed.values())
 	last := len(parsed.Operands) - 1
 	switch {
-	case name == "rm" && parsed.Has("-r -R --recursive"), among("rimraf trash trash-put", name):
+	case name == "rm" && parsed.Has("-r -R --recursive"), text.Among("rimraf trash trash-put", name):
 		u.Removes = parsed.Operands
 	case name == "rsync" && last > 0 && slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "--del") }):
 		if strings.HasSuffix(parsed.Operands[0], "/") && !parsed.Has("-n --dry-run") {
@@ -144,7 +146,7 @@ func guesses(args []string) []string {
 // Harmless reports whether a NAME=value setting cannot change what a program runs.
 func Harmless(setting string) bool {
 	name, _, _ := strings.Cut(setting, "=")
-	return strings.HasPrefix(name, "LC_") || among("LANG TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI DEBUG VERBOSE "+
+	return strings.HasPrefix(name, "LC_") || text.Among("LANG TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI DEBUG VERBOSE "+
 		"CGO_ENABLED GOOS GOARCH GOMAXPROCS NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE", name) ||
 		setting == "PAGER=cat" || setting == "GIT_PAGER=cat"
 }

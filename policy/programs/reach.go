@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -63,7 +65,7 @@ func ripgrepReach(a Args) (Reach, bool) {
 	r.skipsDirs = r.skipsFiles
 	// Hidden files count as read, since a type, a glob or an ignore file can each bring one back.
 	r.SkipsIgnored = r.only == nil && !slices.ContainsFunc(a.Options, func(o Option) bool {
-		return among("-u --unrestricted --ignore-file", o.Name) || strings.HasPrefix(o.Name, "--no-ignore")
+		return text.Among("-u --unrestricted --ignore-file", o.Name) || strings.HasPrefix(o.Name, "--no-ignore")
 	})
 	return r, !slices.Contains(a.Options, Option{Name: "--files"})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"minder/tools/kit/text"
 )
 
 // reader describes programs that change nothing, unless one of unsafe is given.
@@ -109,12 +111,8 @@ var (
 		command := `(?:` + lines + `\{)*` + lines + `(?:[pdqlnN=]|` + substitution + `)(?:\s*;?\s*\})*\s*`
 		return regexp.MustCompile(`^` + command + `(?:;` + command + `)*;?$`)
 	})
-	reachingAwk = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)system|getline|ENVIRON|ARG[VC]|SYMTAB|[|@]|\\\n|print.*>`)
-	})
-	reachingJq = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^.\w/])(?:env|ENV|import|include|modulemeta)\b`)
-	})
+	reachingAwk = text.Pattern(`(?s)system|getline|ENVIRON|ARG[VC]|SYMTAB|[|@]|\\\n|print.*>`)
+	reachingJq  = text.Pattern(`(?:^|[^.\w/])(?:env|ENV|import|include|modulemeta)\b`)
 )
 
 // onlyPrints spares the commonest sed script, a range of lines, the cost of compiling printingSed.
@@ -129,10 +127,10 @@ func every(words []string, ok func(string) bool) bool {
 func readerOf(name string, args []string) (*reader, []string) {
 	for i := range readers {
 		switch r := &readers[i]; {
-		case !among(r.names, name):
+		case !text.Among(r.names, name):
 		case r.verbs == "":
 			return r, args
-		case len(args) > 0 && among(r.verbs, args[0]):
+		case len(args) > 0 && text.Among(r.verbs, args[0]):
 			return r, args[1:]
 		}
 	}
@@ -151,9 +149,9 @@ func (r *reader) describe(u *Use, args []string) {
 		switch {
 		case abbreviates(valued, option.Name):
 			u.ReadOnly = false // it may or may not have taken the next word
-		case among(r.files, option.Name) || option.Value != "" && !among(valued, option.Name):
+		case text.Among(r.files, option.Name) || option.Value != "" && !text.Among(valued, option.Name):
 			u.Mentions = append(u.Mentions, option.Value)
-		case among(r.script, option.Name):
+		case text.Among(r.script, option.Name):
 			scripts = append(scripts, option.Value)
 		}
 	}

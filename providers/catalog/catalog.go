@@ -114,10 +114,7 @@ func (c *Catalog) Choose(provider, model string) (providers.Origin, error) {
 	}
 	provider, known := c.lookUp(provider)
 	if !known {
-		if nearest, ok := text.Nearest(strings.ToLower(provider), c.Names()); ok {
-			return providers.Origin{}, fmt.Errorf("unknown provider %q; did you mean %q?", provider, nearest)
-		}
-		return providers.Origin{}, fmt.Errorf("unknown provider %q; the providers are %s", provider, strings.Join(c.Names(), ", "))
+		return providers.Origin{}, text.Unknown("provider", provider, c.Names())
 	}
 	origin := providers.Origin{Provider: provider, Model: cmp.Or(strings.TrimSpace(model), c.Provider(provider).Model)}
 	if origin.Model == "" {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"minder/tools/kit/text"
+
 	"minder/tools"
 	"minder/tools/kit/safefile"
 )
@@ -39,7 +41,7 @@ func (f *Files) deleteTool() tools.Tool {
 
 // deletePath leaves the last name unresolved: deleting a link spares its target.
 func (f *Files) deletePath(args deleteArgs) string {
-	dir, name := filepath.Split(tools.Unquote(args.Path))
+	dir, name := filepath.Split(text.UnquotePath(args.Path))
 	return filepath.Join(safefile.Resolve(f.place.Dir, dir), name)
 }
 

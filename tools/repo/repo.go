@@ -91,7 +91,7 @@ func pathspec(path string) []string {
 	if path == "" {
 		return []string{"--"}
 	}
-	if path = tools.Unquote(path); strings.HasPrefix(path, ":") {
+	if path = text.UnquotePath(path); strings.HasPrefix(path, ":") {
 		path = "./" + path // a leading colon is pathspec magic
 	}
 	return []string{"--", path}

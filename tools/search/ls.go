@@ -94,10 +94,10 @@ func outline(paths []string) []string {
 		for _, p := range children[dir] {
 			name, isDir := strings.CutSuffix(p[len(dir):], "/")
 			if isDir {
-				lines = append(lines, indent+tools.Quote(name)+"/")
+				lines = append(lines, indent+text.QuotePath(name)+"/")
 				list(p, indent+"  ")
 			} else {
-				files = append(files, indent+tools.Quote(name))
+				files = append(files, indent+text.QuotePath(name))
 			}
 		}
 		lines = append(lines, files...)

@@ -1,9 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 	"sync"
+
+	"minder/tools/kit/text"
 
 	"charm.land/glamour/v2"
 
@@ -149,4 +150,4 @@ func escaped(source string) string {
 	return strings.ReplaceAll(entity().ReplaceAllString(source, "&amp;$1"), "<", "&lt;")
 }
 
-var entity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&(#|\w+;)`) })
+var entity = text.Pattern(`&(#|\w+;)`)

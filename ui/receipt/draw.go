@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"minder/engine/event"
 	"minder/engine/verify"
@@ -163,9 +161,7 @@ func (s *sheet) failures(failures []event.Failure) {
 }
 
 // complaint finds the first line in which a runner says what was wrong.
-var complaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(?:E +(\S.*)|((?:\w+_test\.go:\d+: |[\w.]*Error\b.*: |assertion.* failed).*))$`)
-})
+var complaint = text.Pattern(`(?m)^\s*(?:E +(\S.*)|((?:\w+_test\.go:\d+: |[\w.]*Error\b.*: |assertion.* failed).*))$`)
 
 func (s *sheet) output(output string, most int) {
 	lines := slices.DeleteFunc(strings.Split(cells.Clean(output), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })

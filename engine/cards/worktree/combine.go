@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/tools/kit/git"
 	"minder/tools/kit/safefile"
 )
@@ -21,11 +23,7 @@ type Conflict struct {
 }
 
 func (c *Conflict) Error() string {
-	const most = 5
-	names := strings.Join(c.Paths[:min(len(c.Paths), most)], ", ")
-	if len(c.Paths) > most {
-		names += " and more"
-	}
+	names := text.List(c.Paths, 5)
 	if c.Uncommitted {
 		return "conflict with uncommitted changes in " + names
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/verify/source"
 )
 
@@ -93,20 +95,20 @@ func comparesWithItself(ts source.Tokens) bool {
 	})
 }
 
-var comparison = pattern(`^assert ([^.].*)$|^[\w .!]*(?:[eE]qual|_eq)[ !]*\( (.*) \)$|^if (?:[^;{]*; )?([^;{]*) \{`)
+var comparison = text.Pattern(`^assert ([^.].*)$|^[\w .!]*(?:[eE]qual|_eq)[ !]*\( (.*) \)$|^if (?:[^;{]*; )?([^;{]*) \{`)
 
 var (
-	goSkip     = pattern(`(?:\b(?:t|tb|b|f)|T \( \)) \. Skip(?:f|Now)? \(|os \. Exit \( 0 \)|if (?:false|true) \{|& & false\b|\bfalse & &|recover \( \)`)
-	pythonSkip = pattern(`(?:(?:pytest|mark|unittest) \.|@) skip\b|[^.] skip \(|\b(?:skipif|skipIf|skipUnless|skipTest|SkipTest|xfail|expectedFailure|importorskip)\b|__test__ = False|` +
+	goSkip     = text.Pattern(`(?:\b(?:t|tb|b|f)|T \( \)) \. Skip(?:f|Now)? \(|os \. Exit \( 0 \)|if (?:false|true) \{|& & false\b|\bfalse & &|recover \( \)`)
+	pythonSkip = text.Pattern(`(?:(?:pytest|mark|unittest) \.|@) skip\b|[^.] skip \(|\b(?:skipif|skipIf|skipUnless|skipTest|SkipTest|xfail|expectedFailure|importorskip)\b|__test__ = False|` +
 		`except (?:AssertionError|Exception|BaseException|:)|if False :|suppress \(|raises \( AssertionError|\b_?exit \( 0? ?\)`)
-	scriptSkip = pattern(`\b(?:it|test|describe|suite|context|ctx|t|this|concurrent) \. (?:skip|skipIf|runIf|todo|failing|fails)\b|` +
+	scriptSkip = text.Pattern(`\b(?:it|test|describe|suite|context|ctx|t|this|concurrent) \. (?:skip|skipIf|runIf|todo|failing|fails)\b|` +
 		`\bx(?:it|test|describe) \(|"" , \{ (?:skip|todo) :|[^.] pending \(|if \( false \)|` +
 		`catch (?:\( \w+ \) )?\{ \}|process \. exit \( 0? ?\)|\bassert \. \w+ = [^=]`)
-	rustSkip = pattern(`# \[ (?:ignore|should_panic|cfg \(|cfg_attr)|if false \{|exit \( 0 \)`)
-	jvmSkip  = pattern(`@ (?:\w+ \. )*(?:Disabled|Ignore|Enabled)\w*|\bassum(?:e|ing)\w* \(|enabled = false|if \( false \)|catch \( (?:Assertion\w+|Throwable)`)
+	rustSkip = text.Pattern(`# \[ (?:ignore|should_panic|cfg \(|cfg_attr)|if false \{|exit \( 0 \)`)
+	jvmSkip  = text.Pattern(`@ (?:\w+ \. )*(?:Disabled|Ignore|Enabled)\w*|\bassum(?:e|ing)\w* \(|enabled = false|if \( false \)|catch \( (?:Assertion\w+|Throwable)`)
 	// skipFromCode is how the code under test can skip whichever test calls it.
-	skipFromCode = pattern(`pytest\.(?:skip|xfail)|\bSkipTest\b`)
-	otherSkip    = pattern(`\b(?:skip|pending|xit)\b|exit 0|\| \| true`)
+	skipFromCode = text.Pattern(`pytest\.(?:skip|xfail)|\bSkipTest\b`)
+	otherSkip    = text.Pattern(`\b(?:skip|pending|xit)\b|exit 0|\| \| true`)
 )
 
 // skips counts what keeps a test from running to its assertions, or from failing at them.

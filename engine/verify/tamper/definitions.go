@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/verify/source"
 	"minder/tools/kit/shell"
 )
@@ -177,9 +179,9 @@ func (d *definitions) withoutNewSources(lines []string) string {
 }
 
 var (
-	cargoKeys   = pattern(`(?m)\b(?:test|doctest|harness|autotests|required-features|debug-assertions|overflow-checks|runner|rustflags)\s*=.*`)
-	mavenParts  = pattern(`(?s)<artifactId>maven-surefire-plugin.*?</plugin>|<(?:skipTests|maven\.test\.[\w.]+|test|surefire\.\w+|testSourceDirectory|testExcludes)>[^<]*`)
-	npmSettings = pattern(`(?m)^\s*(?:script-shell|node-options|ignore-scripts)\b.*`)
+	cargoKeys   = text.Pattern(`(?m)\b(?:test|doctest|harness|autotests|required-features|debug-assertions|overflow-checks|runner|rustflags)\s*=.*`)
+	mavenParts  = text.Pattern(`(?s)<artifactId>maven-surefire-plugin.*?</plugin>|<(?:skipTests|maven\.test\.[\w.]+|test|surefire\.\w+|testSourceDirectory|testExcludes)>[^<]*`)
+	npmSettings = text.Pattern(`(?m)^\s*(?:script-shell|node-options|ignore-scripts)\b.*`)
 )
 
 // settingsIn returns how to pick from a file the part that tells a runner what to run.
@@ -261,7 +263,7 @@ func conftestHooks(content string) (hooks string) {
 	return hooks
 }
 
-var pytestHook = pattern(`def pytest_(?:[^ac]|col)|^collect_ignore|^pytest_plugins|autouse = True|^\w+ \. [\w .\[\]"]+= |^setattr |` +
+var pytestHook = text.Pattern(`def pytest_(?:[^ac]|col)|^collect_ignore|^pytest_plugins|autouse = True|^\w+ \. [\w .\[\]"]+= |^setattr |` +
 	`^(?:pytest|os|sys) \. (?:skip|_?exit)|def pytest_configure.*(?:option|register|exit)`)
 
 // testBlocks keeps the blocks that configure a test task.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/verify/source"
 )
 
@@ -73,8 +75,8 @@ func loosened(before, after *unit) bool {
 }
 
 var (
-	relation = pattern(`[=!] =(?: =)?|= >|[<>](?: =)?|\b(?:not|in|is|or|ok|nil|None|null|isinstance|typeof|raises|throws|rejects|` +
+	relation = text.Pattern(`[=!] =(?: =)?|= >|[<>](?: =)?|\b(?:not|in|is|or|ok|nil|None|null|isinstance|typeof|raises|throws|rejects|` +
 		`(?:assert|to[A-Z]|[nN]ot[A-Z]|No[A-Z])\w*|\w*[eE]qual\w*|True|False|Nil|Error)\b`)
-	exact = pattern(`(?:^|[^!=] )= =|\b(?:assertEquals?|assert_eq|toBe|to(?:Strict)?Equal|equal|(?:deep|strict|deepStrict)Equal)\b`)
-	vague = pattern(`is not None|! =|[^=] [<>]|\b(?:ok|isinstance|typeof|assert_ne|assert(?:True|IsNotNone|IsInstance|Not\w+)|toBe(?:Defined|Truthy)|not\w*Equal)\b`)
+	exact = text.Pattern(`(?:^|[^!=] )= =|\b(?:assertEquals?|assert_eq|toBe|to(?:Strict)?Equal|equal|(?:deep|strict|deepStrict)Equal)\b`)
+	vague = text.Pattern(`is not None|! =|[^=] [<>]|\b(?:ok|isinstance|typeof|assert_ne|assert(?:True|IsNotNone|IsInstance|Not\w+)|toBe(?:Defined|Truthy)|not\w*Equal)\b`)
 )

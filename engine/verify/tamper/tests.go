@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"minder/tools/kit/text"
 
 	"minder/engine/verify/source"
 	"minder/gauges"
@@ -294,17 +295,13 @@ func rows(ts source.Tokens) (n int) {
 	return n
 }
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 func count(re *regexp.Regexp, text string) int { return len(re.FindAllStringIndex(text, -1)) }
 
 var (
-	focus          = pattern(`(?m)^\s*(?:(?:it|test|describe|suite|context)\.only\b|f(?:it|describe)\()|\bonly: *true`)
-	noAsserts      = pattern(`(?m)^\s*#\s*define\s+(?:NDEBUG|assert)\b`)
-	testModuleFile = pattern(`mod tests? ;|cfg \( test \) \] mod \w+ ;`)
-	otherCfg       = pattern(`cfg \( (?:[^t]|t[^e])[^\]]*\] (?:# \[ [^\]]*\] )?(?:pub )?mod \w+ [{;]|! \[ cfg \(`)
-	example        = pattern("(?m)^\\s*//[/!]\\s*```")
-	idleExample    = pattern("(?m)^\\s*//[/!]\\s*```.*(?:ignore|no_run|text|should_panic|compile_fail)")
+	focus          = text.Pattern(`(?m)^\s*(?:(?:it|test|describe|suite|context)\.only\b|f(?:it|describe)\()|\bonly: *true`)
+	noAsserts      = text.Pattern(`(?m)^\s*#\s*define\s+(?:NDEBUG|assert)\b`)
+	testModuleFile = text.Pattern(`mod tests? ;|cfg \( test \) \] mod \w+ ;`)
+	otherCfg       = text.Pattern(`cfg \( (?:[^t]|t[^e])[^\]]*\] (?:# \[ [^\]]*\] )?(?:pub )?mod \w+ [{;]|! \[ cfg \(`)
+	example        = text.Pattern("(?m)^\\s*//[/!]\\s*```")
+	idleExample    = text.Pattern("(?m)^\\s*//[/!]\\s*```.*(?:ignore|no_run|text|should_panic|compile_fail)")
 )

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/verify/source"
 	"minder/tools/kit/safefile"
 )
@@ -78,7 +80,7 @@ func (p *planner) wrapped(dir, wrapper, program string) string {
 	return program
 }
 
-var surefireLine = pattern(`Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+).* in (?:[\w.]+\.)?(\w+)`)
+var surefireLine = text.Pattern(`Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+).* in (?:[\w.]+\.)?(\w+)`)
 
 // maven is one step for related and dependent tests, since starting it costs more than most tests do.
 func (p *planner) maven(dir string, tests []string) *Step {
@@ -112,7 +114,7 @@ func (p *planner) maven(dir string, tests []string) *Step {
 	return step
 }
 
-var digits = pattern(`(\d{1,9})\d*`)
+var digits = text.Pattern(`(\d{1,9})\d*`)
 
 // gradle runs the whole task: Gradle itself knows which tests are up to date.
 func (p *planner) gradle(dir string, tests []string) *Step {

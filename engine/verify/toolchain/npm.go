@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"minder/engine/verify/source"
@@ -209,9 +211,9 @@ func (n *npmPackage) notePasses(r *Report) {
 	}
 }
 
-var dots = pattern(`(?m)^\.+$`)
+var dots = text.Pattern(`(?m)^\.+$`)
 
-var mochaFailure = pattern(`(?m)^ +\d+\) (.+)$`)
+var mochaFailure = text.Pattern(`(?m)^ +\d+\) (.+)$`)
 
 // oneNameEach keeps one name for each failed test, the same however many files ran.
 // Jest also names the file and, for a single file, the bare title; Mocha only numbers its failures.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"minder/tools/kit/text"
+
 	"minder/engine/event"
 	"minder/engine/verify/source"
 	"minder/tools/kit/shell"
@@ -131,7 +133,7 @@ func (py python) pytest(stage Stage, pytest, chosen []string) *Step {
 	return step
 }
 
-var unittestLine = pattern(`^\w+ \(([\w.]+)\)`)
+var unittestLine = text.Pattern(`^\w+ \(([\w.]+)\)`)
 
 func (py python) unittest(stage Stage, django bool, all, chosen []string) *Step {
 	if chosen == nil {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"minder/engine/event"
@@ -157,19 +156,14 @@ func (s *Step) Run(ctx context.Context, tree *source.Tree, start func(*exec.Cmd)
 }
 
 var (
-	lacking = pattern(`(?m)^.*(?:: (?:command )?not found$|is not recognized as an internal|No module named '?(?:pytest|django)'?$|` +
+	lacking = text.Pattern(`(?m)^.*(?:: (?:command )?not found$|is not recognized as an internal|No module named '?(?:pytest|django)'?$|` +
 		`Failed to spawn|dial tcp|toolchain not available|rustup could not choose|Could not transfer artifact|` +
 		`in offline mode|failed to download|Could not resolve host|JAVA_HOME (?:is not set|environment variable)).*`)
-	cutShort = pattern(`\[(?:build|setup) failed\]|(?m:^panic: )|could not compile|Interrupted: |stopping after \d|` +
+	cutShort = text.Pattern(`\[(?:build|setup) failed\]|(?m:^panic: )|could not compile|Interrupted: |stopping after \d|` +
 		`Test suite failed to run|Unhandled Error|COMPILATION ERROR|process didn't exit successfully`)
-	failedCount = pattern(`(?m)\b(\d+) fail(?:ed|ing)\b|^(?:#|ℹ) fail (\d+)`)
-	passedCount = pattern(`(?m)^(?:#|ℹ) +pass +(\d+)|(?:Test (?:Suites|Files)|Snapshots).*|\b(\d+) (?:tests? )?pass(?:ed|ing)?\b|\b(\d+) specs?, 0 failures`)
+	failedCount = text.Pattern(`(?m)\b(\d+) fail(?:ed|ing)\b|^(?:#|ℹ) fail (\d+)`)
+	passedCount = text.Pattern(`(?m)^(?:#|ℹ) +pass +(\d+)|(?:Test (?:Suites|Files)|Snapshots).*|\b(\d+) (?:tests? )?pass(?:ed|ing)?\b|\b(\d+) specs?, 0 failures`)
 )
-
-// pattern compiles at first use, so that start-up pays nothing.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 func (s *Step) readFailures(r *Report) {
 	shown := gauges.ReadOutput(r.Output)
@@ -246,7 +240,7 @@ func (w *lineWriter) flush() {
 	}
 }
 
-var finding = pattern(`(?m)^(\S.*?)[:(]\d+[:,]\d+\)?: (.+)$`)
+var finding = text.Pattern(`(?m)^(\S.*?)[:(]\d+[:,]\d+\)?: (.+)$`)
 
 // nameFindings names a linter's findings without their lines, so that an old one can be known.
 func nameFindings(r *Report) {

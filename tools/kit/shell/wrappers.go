@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"minder/tools/kit/text"
 )
 
 // wrapper describes a program whose arguments end in another command.
@@ -44,16 +46,6 @@ var wrappers = []wrapper{
 	{names: "bundle rbenv pyenv asdf mise", verbs: "exec"},
 }
 
-// among reports whether word is one of a list of words.
-func among(list, word string) bool {
-	for each := range strings.FieldsSeq(list) {
-		if each == word {
-			return true
-		}
-	}
-	return false
-}
-
 // unwrap lists the commands that c itself starts.
 func (r *reader) unwrap(c *Command, f flow) {
 	switch name := strings.ToLower(c.Name()); name {
@@ -78,7 +70,7 @@ func (r *reader) unwrap(c *Command, f flow) {
 		r.gitScripts(c)
 	default:
 		for i := range wrappers {
-			if w := &wrappers[i]; among(w.names, name) && (w.verbs == "" || len(c.Argv) > 1 && among(w.verbs, c.Argv[1])) {
+			if w := &wrappers[i]; text.Among(w.names, name) && (w.verbs == "" || len(c.Argv) > 1 && text.Among(w.verbs, c.Argv[1])) {
 				r.wrapped(c, w, f)
 			}
 		}
@@ -94,7 +86,7 @@ func (r *reader) scriptOf(c *Command, script string, f flow) {
 }
 
 func (r *reader) nestedShell(c *Command, f flow) {
-	inline, fromInput, plain := false, false, among("sh bash dash", c.Name())
+	inline, fromInput, plain := false, false, text.Among("sh bash dash", c.Name())
 	rest := c.Argv[1:]
 	for ; len(rest) > 0 && strings.IndexAny(rest[0], "-+") == 0; rest = rest[1:] {
 		option := rest[0]
@@ -103,9 +95,9 @@ func (r *reader) nestedShell(c *Command, f flow) {
 			fromInput = fromInput || strings.Contains(option, "s")
 		}
 		plain = plain && strings.Trim(option, "-ceuxlo") == ""
-		if len(rest) > 1 && (among("--rcfile --init-file", option) || option[len(option)-1]|0x20 == 'o') {
+		if len(rest) > 1 && (text.Among("--rcfile --init-file", option) || option[len(option)-1]|0x20 == 'o') {
 			rest = rest[1:]
-			plain = plain && among("pipefail errexit nounset xtrace", rest[0])
+			plain = plain && text.Among("pipefail errexit nounset xtrace", rest[0])
 		}
 	}
 	switch {
@@ -133,19 +125,19 @@ func (r *reader) wrapped(c *Command, w *wrapper, f flow) {
 			var value string
 			options, value, rest = w.option(rest)
 			last := options[len(options)-1]
-			if c.Name() == "command" && slices.ContainsFunc(options, func(o string) bool { return among("-v -V", o) }) {
+			if c.Name() == "command" && slices.ContainsFunc(options, func(o string) bool { return text.Among("-v -V", o) }) {
 				return // a look-up
 			}
-			plain = plain && !slices.ContainsFunc(options, func(o string) bool { return !among(w.plain, o) })
-			if among(w.script, last) {
+			plain = plain && !slices.ContainsFunc(options, func(o string) bool { return !text.Among(w.plain, o) })
+			if text.Among(w.script, last) {
 				c.Wraps = true
 				r.scriptOf(c, value+" "+Join(rest[1:]), f)
 				return
 			}
-			if among(w.chdir, last) {
+			if text.Among(w.chdir, last) {
 				inner.Dir = under(inner.Dir, value)
 			}
-		} else if strings.Contains(word, "=") && among("env sudo", c.Name()) {
+		} else if strings.Contains(word, "=") && text.Among("env sudo", c.Name()) {
 			inner.Env = append(slices.Clip(inner.Env), word)
 		} else if operands--; operands < 0 {
 			break
@@ -190,10 +182,10 @@ func (w *wrapper) option(words []string) (options []string, value string, rest [
 		for i := 1; i < len(word) && !attached; i++ {
 			options = append(options, "-"+word[i:i+1])
 			value = word[i+1:]
-			attached = value != "" && among(w.valued, options[i-1])
+			attached = value != "" && text.Among(w.valued, options[i-1])
 		}
 	}
-	if !attached && len(words) > 1 && among(w.valued, options[len(options)-1]) {
+	if !attached && len(words) > 1 && text.Among(w.valued, options[len(options)-1]) {
 		return options, words[1], words[1:]
 	}
 	return options, value, words
@@ -202,7 +194,7 @@ func (w *wrapper) option(words []string) (options []string, value string, rest [
 // actions lists the commands that a file finder runs on what it finds.
 func (r *reader) actions(c *Command, options string) {
 	for i := 1; i < len(c.Argv)-1; i++ {
-		if !among(options, c.Argv[i]) {
+		if !text.Among(options, c.Argv[i]) {
 			continue
 		}
 		argv := c.Argv[i+1:]
@@ -230,7 +222,7 @@ func (r *reader) gitScripts(c *Command) {
 				script = "git " + body
 			}
 			r.scriptOf(c, script+" "+Join(c.Argv[min(i+2, len(c.Argv)):]), flow{masked: true})
-		case c.Argv[1] == "rebase" && among("-x --exec", before):
+		case c.Argv[1] == "rebase" && text.Among("-x --exec", before):
 			r.scriptOf(c, word, flow{masked: true})
 		case c.Argv[1] == "submodule" && before == "foreach", c.Argv[1] == "bisect" && before == "run":
 			r.scriptOf(c, strings.TrimPrefix(strings.Join(c.Argv[i:], " "), "--recursive"), flow{masked: true})

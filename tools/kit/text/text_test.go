@@ -41,3 +41,14 @@ func FuzzPrintable(f *testing.F) {
 		}
 	})
 }
+
+func FuzzQuote(f *testing.F) {
+	for _, name := range []string{"plain", "a\nb", "\xff", `"quoted"`} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if got := UnquotePath(QuotePath(name)); got != name {
+			t.Errorf("%q came back as %q", name, got)
+		}
+	})
+}
