@@ -20,10 +20,12 @@ func (t *Target) advice(e *Error) string {
 		return fmt.Sprintf("Run `ollama pull %s`, or choose an installed model with /model or --model.", t.Model.ID)
 	case e.Kind == ErrModelNotFound:
 		return fmt.Sprintf("Check the name %q, or choose another with /model or --model.", t.Model.ID)
+	case e.Kind == ErrContextOverflow && e.mentions("tokens per min"):
+		return "One request is more than your plan allows in a minute: use /compact or /clear, or a larger plan."
 	case e.Kind == ErrContextOverflow:
 		return "Send less at once, use /compact or /clear, or choose a model with a larger window."
 	case e.Kind == ErrQuota:
-		return "Add credit in the provider's console, or choose another provider with /model or --provider."
+		return "Add credit or raise the limit in the provider's console, or choose another provider with /model or --provider."
 	case e.Kind == ErrUnreachable && t.Kind == Ollama:
 		return fmt.Sprintf("Start it with `ollama serve`. %s.", checkURL)
 	case e.Kind == ErrUnreachable:
@@ -32,6 +34,8 @@ func (t *Target) advice(e *Error) string {
 		return "For a slow model, raise stall_timeout. " + resume
 	case e.mentions("does not support tools"):
 		return "minder needs a model that can call tools: choose one with /model or --model."
+	case t.Kind == OpenAICompatible && e.mentions("v1/responses"):
+		return "This model calls tools only through the Responses API: use --provider openai, or kind = \"openai\"."
 	case e.Kind == ErrRateLimit && e.mentions("request too large", "input_token_count"):
 		return "One request may be more than your plan allows in a minute: use /compact, or lower compact_at. " + resume
 	case e.RetryAfter >= time.Second:

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,7 +24,7 @@ type Options struct {
 	// Budget, if set, is charged for every reply, and stops requests once it is spent.
 	Budget *Budget
 	// Unfinished, if set, hears what the server had counted of a reply that was
-	// interrupted or broke off. Those tokens are paid for too.
+	// interrupted or broke off, and its cost. Those tokens are paid for too.
 	Unfinished func(usage Usage, cost *float64)
 	// Transport replaces the shared one.
 	Transport http.RoundTripper
@@ -35,6 +36,10 @@ type Client struct {
 	dialect Dialect
 	options Options
 	http    *http.Client
+	// stalled says that the last attempt ended in silence.
+	stalled atomic.Bool
+	// read is the size of the last prompt that was answered, in tokens.
+	read atomic.Int64
 
 	mu         sync.Mutex
 	target     Target
@@ -76,10 +81,12 @@ func (c *Client) Send(ctx context.Context, request *Request, listener Listener) 
 		}
 		c.Inspect(ctx)
 		reply, err := c.attempt(ctx, request, listener)
+		c.stalled.Store(KindOf(err) == ErrStalled)
 		failure, ok := errors.AsType[*Error](err)
 		switch {
 		case err == nil:
 			c.options.Budget.charge(reply)
+			c.read.Store(int64(reply.Usage.Input))
 			return reply, nil
 		case ctx.Err() != nil:
 			return Reply{}, ctx.Err()
@@ -117,9 +124,8 @@ func (c *Client) attempt(ctx context.Context, request *Request, listener Listene
 	err = c.exchange(ctx, c.dialect.Path(&target), body, listener.Quiet, func(stream io.Reader) error {
 		return c.dialect.Decode(stream, draft)
 	})
-	cost := draft.cost(target.Model.Price)
 	if err != nil {
-		c.chargeUnfinished(draft.Usage, cost)
+		c.chargeUnfinished(draft, target.Model.Price)
 		return Reply{}, err
 	}
 	message := draft.message(target.Origin())
@@ -129,12 +135,24 @@ func (c *Client) attempt(ctx context.Context, request *Request, listener Listene
 			message.Blocks = append(thoughts, Block{Kind: BlockCall, Call: call})
 		}
 	}
-	return Reply{Message: message, Stop: draft.stop(message), Usage: draft.Usage, Cost: cost}, nil
+	return Reply{Message: message, Stop: draft.stop(message), Usage: draft.Usage, Cost: draft.cost(target.Model.Price)}, nil
 }
 
-func (c *Client) chargeUnfinished(usage Usage, cost *float64) {
+// chargeUnfinished costs a reply that did not end well. Where the server had
+// counted nothing, it takes the least that will be billed: the last prompt, from
+// the cache, and what was streamed.
+func (c *Client) chargeUnfinished(draft *Draft, price *Price) {
+	const bytesPerToken = 4
+	usage, cost := draft.Usage, draft.cost(price)
 	if usage == (Usage{}) {
-		return
+		if len(draft.parts) == 0 || price == nil || price.Free() {
+			return
+		}
+		least := Usage{Input: int(c.read.Load()), CacheRead: int(c.read.Load())}
+		for _, part := range draft.parts {
+			least.Output += len(part.Text()) / bytesPerToken
+		}
+		cost = new(price.Of(least))
 	}
 	if cost != nil {
 		c.options.Budget.charge(Reply{Cost: cost})
@@ -142,31 +160,6 @@ func (c *Client) chargeUnfinished(usage Usage, cost *float64) {
 	if c.options.Unfinished != nil {
 		c.options.Unfinished(usage, cost)
 	}
-}
-
-// adapt leaves out of later requests what the server has just refused, and
-// reports whether there was any such thing.
-func (c *Client) adapt(failure *Error) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	model := &c.target.Model
-	switch {
-	case failure.Kind == ErrInvalidRequest && failure.mentions("signature", "encrypted content", "encrypted_content"):
-		return c.transcript.refuse(Block.signatures)
-	case model.Thinking != Thinking{} && failure.mentions("does not support thinking", "adaptive thinking is not supported", "unsupported parameter: 'reasoning"):
-		model.Thinking = Thinking{}
-		return true
-	case !model.Alternating && failure.mentions("after role 'tool'", "roles must alternate"):
-		model.Alternating = true
-		c.transcript.truncate(0)
-		return true
-	case !model.NoStreamOptions && failure.Kind == ErrInvalidRequest && failure.mentions("stream_options"):
-		model.NoStreamOptions = true
-		return true
-	case failure.mentions("image", "multimodal") && (failure.Kind == ErrInvalidRequest || failure.mentions("support", "missing data")):
-		return c.transcript.refuse(Block.imageKeys)
-	}
-	return false
 }
 
 // Inspect asks the server about the model, where the API allows it, until it

@@ -113,7 +113,7 @@ const OutputShare = 4
 // Thinking is the user's wish, in the terms that one model accepts. The zero
 // value asks for nothing.
 type Thinking struct {
-	// On and Off ask for thinking, or for none.
+	// On asks for thinking that can be read, and Off for none.
 	On, Off bool
 	// At most one of Effort and Budget is set.
 	Effort string

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,7 +128,8 @@ type complaint struct {
 	Message            any
 	Type, Code, Status any
 	StatusCode         any `json:"status_code"`
-	Details            []struct{ Reason, RetryDelay string }
+	// Details is a list from Google, and an object with a code from Anthropic.
+	Details json.RawMessage
 	// Metadata is where OpenRouter puts the words of the server behind it.
 	Metadata struct{ Raw string }
 }
@@ -150,16 +152,29 @@ func ParseError(status int, body []byte) *Error {
 	if c.Metadata.Raw != "" {
 		message += ": " + c.Metadata.Raw
 	}
-	codes := fmt.Sprintln(c.Type, c.Code, c.Status, c.Details)
+	var (
+		google    []struct{ Reason, RetryDelay string }
+		anthropic struct {
+			Code string `json:"error_code"`
+		}
+	)
+	_, _ = json.Unmarshal(c.Details, &google), json.Unmarshal(c.Details, &anthropic)
+	codes := fmt.Sprintln(c.Type, c.Code, c.Status, google, anthropic)
 	failure := Failure(classify(cmp.Or(status, c.status()), codes, message), message)
 	failure.Status = status
-	for _, detail := range c.Details {
+	for _, detail := range google {
 		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
 			failure.RetryAfter = delay
 		}
 	}
+	if asked := askedDelay.FindStringSubmatch(message); asked != nil && status == 0 {
+		failure.RetryAfter, _ = time.ParseDuration(strings.Replace(asked[1], " s", "s", 1))
+	}
 	return failure
 }
+
+// askedDelay is how OpenAI and Azure ask for a wait inside a stream, where there are no headers.
+var askedDelay = regexp.MustCompile(`(?i)(?:try again in|retry after) (\d[\d.hms]*s|\d+ s)`)
 
 // plain returns a JSON string's text, and any other value as it is written.
 func plain(value json.RawMessage) string {
@@ -184,7 +199,7 @@ func (c *complaint) status() int {
 		return http.StatusUnauthorized
 	case hasAny(codes, "not_found"):
 		return http.StatusNotFound
-	case hasAny(codes, "invalid", "policy", "unsupported"):
+	case hasAny(codes, "invalid", "policy", "unsupported", "image", "mismatch"):
 		return http.StatusBadRequest
 	default:
 		return http.StatusInternalServerError
@@ -198,7 +213,7 @@ func classify(status int, codes, message string) ErrorKind {
 	switch {
 	case status == http.StatusPaymentRequired,
 		hasAny(all, "insufficient_quota", "billing_error", "billing_hard_limit", "billing_not_active",
-			"credit balance", "insufficient balance", "specified api usage limits"):
+			"credit balance", "credit_balance", "insufficient balance", "api usage limits", "spend_limit_", "usage_limit_exceeded", "spending cap"):
 		return ErrQuota
 	case status == http.StatusTooManyRequests:
 		return ErrRateLimit

@@ -122,6 +122,25 @@ func TestTransientFaults(t *testing.T) {
 	})
 }
 
+func TestAReplyThatIsLongInComingIsWaitedForTheSecondTime(t *testing.T) {
+	eachAPIInBubble(t, func(t *testing.T, a api) {
+		slow := func(r *http.Request) (*http.Response, error) {
+			select {
+			case <-time.After(8 * time.Minute):
+				return answer(http.StatusOK, strings.NewReader(a.stream)), nil
+			case <-r.Context().Done():
+				return nil, r.Context().Err()
+			}
+		}
+		if seen, err := survive(t, a, providers.Options{Retries: 3}, slow, ever); err != nil || len(seen.retries) != 1 {
+			t.Errorf("%v after %v", err, seen.retries)
+		}
+		if _, err := survive(t, a, providers.Options{Retries: 3, Stall: time.Minute}, slow, ever); providers.KindOf(err) != providers.ErrStalled {
+			t.Errorf("the user's own limit gave %v", err)
+		}
+	})
+}
+
 func TestTheServerSaysWhenToRetry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const never = -1
@@ -133,6 +152,8 @@ func TestTheServerSaysWhenToRetry(t *testing.T) {
 			{status(429, "", "Retry-After", "2.5"), 2500 * time.Millisecond},
 			{status(429, "", "Retry-After", "9", "Retry-After-Ms", "20"), 20 * time.Millisecond},
 			{status(429, `[{"error":{"details":[{"retryDelay":"48s"}]}}]`), 48 * time.Second},
+			{status(200, events(`{"type":"error","code":"rate_limit_exceeded","message":"Please try again in 1m1.5s. Visit"}`)), 61500 * time.Millisecond},
+			{status(200, events(`{"type":"error","code":"429","message":"Please retry after 35 seconds."}`)), 35 * time.Second},
 			{status(400, "", "X-Should-Retry", "true", "Retry-After", "1"), time.Second},
 			{status(500, "", "X-Should-Retry", "false"), never},
 			{status(429, "", "Retry-After", "86400"), never},

@@ -2,7 +2,6 @@ package providers
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -20,6 +19,9 @@ import (
 
 const (
 	hostedStall = 3 * time.Minute
+	// Gemini and Anthropic hold a call's arguments back until they are whole, so a
+	// long file is a long silence. Cut off at the same point, every retry would fail.
+	repeatedStall = 10 * time.Minute
 	// A local server may load a model and read a whole window before its first token.
 	localStall = 20 * time.Minute
 	// quietAfter is when a silence becomes worth showing.
@@ -85,10 +87,7 @@ func (c *Client) exchange(ctx context.Context, path string, payload body, quiet 
 	if err != nil {
 		return err
 	}
-	limit := cmp.Or(c.options.Stall, hostedStall)
-	if c.target.Local {
-		limit = cmp.Or(c.options.Stall, localStall)
-	}
+	limit := c.stallLimit()
 	watch := newWatchdog(limit, quiet, func() { cancel(Failure(ErrStalled, fmt.Sprintf("nothing came for %s", limit))) })
 	defer watch.stop()
 
@@ -113,6 +112,19 @@ func (c *Client) exchange(ctx context.Context, path string, payload body, quiet 
 	defer time.AfterFunc(drainTime, func() { cancel(nil) }).Stop()
 	_, _ = io.Copy(io.Discard, response.Body) // a failure only costs a new connection
 	return nil
+}
+
+func (c *Client) stallLimit() time.Duration {
+	switch {
+	case c.options.Stall > 0:
+		return c.options.Stall
+	case c.target.Local:
+		return localStall
+	case c.stalled.Load():
+		return repeatedStall
+	default:
+		return hostedStall
+	}
 }
 
 func (c *Client) newRequest(ctx context.Context, path string, payload body) (*http.Request, error) {

@@ -135,10 +135,83 @@ func TestErrorsOfOtherServers(t *testing.T) {
 		"The decoder prompt is longer than the maximum model length of 8":            providers.ErrContextOverflow,
 		"Your request exceeded model token limit: 8":                                 providers.ErrContextOverflow,
 		"You have reached your specified API usage limits.":                          providers.ErrQuota,
+		"You have reached your specified workspace API usage limits.":                providers.ErrQuota,
 		"messages.0.content: Field required":                                         providers.ErrInvalidRequest,
 	} {
 		if got := providers.ParseError(400, fmt.Appendf(nil, `{"error":{"message":%q}}`, message)).Kind; got != want {
 			t.Errorf("%q is %s", message, got)
 		}
+	}
+}
+
+func TestLimitsThatNoWaitCures(t *testing.T) {
+	for body, want := range map[string]providers.ErrorKind{
+		`{"error":{"type":"rate_limit_error","message":"No.","details":{"error_code":"enforced_spend_limit_reached"}}}`: providers.ErrQuota,
+		`{"error":{"type":"rate_limit_error","message":"No.","details":{"error_code":"ramp_limit_exceeded"}}}`:          providers.ErrRateLimit,
+		`{"code":"project_spend_limit_exceeded","message":"No."}`:                                                       providers.ErrQuota,
+		`{"code":"credit_balance_exhausted","message":"No."}`:                                                           providers.ErrQuota,
+		`{"code":"image_too_large","message":"No."}`:                                                                    providers.ErrInvalidRequest,
+	} {
+		if got := providers.ParseError(0, []byte(body)).Kind; got != want {
+			t.Errorf("%s is %s", body, got)
+		}
+	}
+}
+
+func TestASettingThatIsRefusedIsChanged(t *testing.T) {
+	on, off := providers.Thinking{On: true, Effort: "max"}, providers.Thinking{Off: true}
+	for _, c := range []struct {
+		api, status            int
+		thinking               providers.Thinking
+		refused, message, then string
+	}{
+		{0, 400, off, "disabled", `"thinking.type.disabled" is not supported for this model.`, `"stream":true,"tools"`},
+		{1, 400, off, "none", "Unsupported value: 'none' is not supported with this model. Supported values are: 'low', 'medium', and 'high'.", `32000,"tools"`},
+		{1, 400, on, "summary", "Your organization must be verified to generate reasoning summaries.", `"reasoning":{"effort":"max"}`},
+		{2, 400, on, "effort", "`reasoning_effort` is not supported with this model", `32000,"tools"`},
+		{3, 400, on, "MAX", "Thinking level MAX is not supported for this model.", `32000}`},
+		{2, 413, off, "32000", "Request too large for model `m` on tokens per minute (TPM): Limit 8000, Requested 35000, please reduce", `"max_tokens":2500`},
+	} {
+		a, sent := apis[c.api], ""
+		target := a.target("")
+		target.Model.Thinking, target.Model.Output = c.thinking, 32_000
+		picky := server(func(body []byte, _ *http.Request) (*http.Response, error) {
+			if sent = string(body); strings.Contains(sent, c.refused) {
+				return answer(c.status, strings.NewReader(fmt.Sprintf(`{"error":{"message":%q}}`, c.message))), nil
+			}
+			return answer(http.StatusOK, strings.NewReader(a.stream)), nil
+		})
+		_, err := providers.NewClient(a.dialect, target, providers.Options{Transport: picky}).Send(t.Context(), ask(), providers.Listener{})
+		if err != nil || !strings.Contains(sent, c.then) {
+			t.Errorf("after %q: %v, having sent %s", c.message, err, sent)
+		}
+	}
+}
+
+func TestDeepSeekGetsReasoningWithEveryReply(t *testing.T) {
+	var sent []byte
+	a, reply := apis[2], calling("ls", "{}")
+	said := &providers.Message{Role: providers.RoleAssistant, Blocks: []providers.Block{{Kind: providers.BlockText, Text: "Done."}}}
+	a.name = "deepseek"
+	send(t, a.client(always(a.stream, &sent), providers.Options{}), ask(reply, results(reply, "ok"), said, providers.UserText("more")))
+	if bytes.Count(sent, []byte(`"reasoning_content":""`)) != 2 {
+		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestACutReplyWithNoCountsCostsTheLeastThatIsBilled(t *testing.T) {
+	a, heard := apis[1], ""
+	target, stream := a.target(""), a.stream
+	target.Model.Price = &providers.Price{Input: 9e6, CacheRead: 1e6, Output: 100e6}
+	client := providers.NewClient(a.dialect, target, providers.Options{
+		Transport: server(func([]byte, *http.Request) (*http.Response, error) {
+			return answer(http.StatusOK, strings.NewReader(stream)), nil
+		}),
+		Unfinished: func(usage providers.Usage, cost *float64) { heard = fmt.Sprint(usage, *cost) },
+	})
+	send(t, client, ask())
+	stream = events(`{"type":"response.output_text.delta","delta":"12345678"}`)
+	if _, err := client.Send(t.Context(), ask(), providers.Listener{}); err == nil || heard != "{0 0 0 0} 209" {
+		t.Errorf("heard %q, with %v", heard, err)
 	}
 }

@@ -167,7 +167,7 @@ func (c *Catalog) Home(model string) string {
 	if strings.Contains(model, "/") {
 		return ""
 	}
-	return c.facts(model).Provider
+	return c.facts("", model).Provider
 }
 
 // foreign reports whether a model is known to be one that a provider does not serve.

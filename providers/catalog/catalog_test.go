@@ -165,6 +165,13 @@ func TestThinkingIsPutInEachModelsTerms(t *testing.T) {
 		{"anthropic", "claude-sonnet-5", Wish{Effort: "minimal"}, thinking{On: true, Effort: "low"}},
 		{"anthropic", "claude-sonnet-5", Wish{Budget: new(0)}, thinking{Off: true}},
 		{"anthropic", "claude-fable-5-1", Wish{Effort: "none"}, thinking{On: true, Effort: "low"}},
+		{"anthropic", "claude-sonnet-5-5", Wish{Effort: "none"}, thinking{On: true, Effort: "low"}},
+		{"anthropic", "claude-opus-5-6", Wish{Budget: new(0)}, thinking{On: true, Effort: "low"}},
+		{"anthropic", "claude-haiku-4-5", Wish{Effort: "none"}, thinking{Off: true}},
+		{"openai", "gpt-6.2-sol", Wish{Effort: "none"}, thinking{On: true, Effort: "low"}},
+		{"openai", "gpt-6.2-sol", Wish{Effort: "max"}, thinking{On: true, Effort: "max"}},
+		{"openai", "gpt-5.4-mini", Wish{Effort: "none"}, thinking{Off: true}},
+		{"deepseek", "deepseek-flash", Wish{Effort: "low"}, thinking{On: true, Effort: "low"}},
 		{"anthropic", "claude-novel-9", Wish{Effort: "max"}, thinking{On: true, Effort: "max"}},
 		{"anthropic", "claude-haiku-4-5-20251001", Wish{}, thinking{}},
 		{"anthropic", "claude-haiku-4-5", Wish{Effort: "low"}, thinking{On: true, Budget: 4096}},
@@ -199,6 +206,9 @@ func TestWindowsAndPrices(t *testing.T) {
 		"anthropic:claude-sonnet-5-9":           "200000 <nil>",
 		"openrouter:anthropic/claude-haiku-4.5": "200000 &{1 5 0.1 1.25}",
 		"openai:gpt-5.4-pro":                    "272000 <nil>",
+		"groq:openai/gpt-oss-120b":              "131072 &{0.15 0.6 0.075 0.15}",
+		"openai-compatible:openai/gpt-oss-120b": "131072 <nil>",
+		"deepseek:deepseek-flash":               "1000000 &{0.3 1.2 0.006 0.3}",
 		"groq:Mine/X":                           "9000 &{1 2 1 1}",
 		"ollama:gpt-oss:20b":                    "32768 &{0 0 0 0}",
 		"ollama:gpt-oss:120b-cloud":             "32768 <nil>",
@@ -208,6 +218,12 @@ func TestWindowsAndPrices(t *testing.T) {
 		if model := c.Model(endpoint, id); fmt.Sprint(model.Window, model.Price) != want {
 			t.Errorf("%s: got %v %v, want %s", name, model.Window, model.Price, want)
 		}
+	}
+}
+
+func TestOnlyCurrentModelsAreOffered(t *testing.T) {
+	if got := fmt.Sprint(withEnv(t).Priced("deepseek")); got != "[deepseek-flash deepseek-v4-pro]" {
+		t.Error(got)
 	}
 }
 

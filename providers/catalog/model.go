@@ -12,7 +12,9 @@ import (
 // Facts is a [models."NAME"] table.
 type Facts struct {
 	// Provider makes the model.
-	Provider  string
+	Provider string
+	// Retired is no longer served by its maker, though it may be by others.
+	Retired   bool
 	Window    int   `key:"window" min:"1024"`
 	MaxOutput int   `key:"max_output" toml:"max_output" min:"16"`
 	Vision    *bool `key:"vision"`
@@ -39,12 +41,12 @@ const (
 
 // Model returns what is known of a model at an endpoint.
 func (c *Catalog) Model(e providers.Endpoint, id string) providers.Model {
-	facts := c.facts(id)
+	facts := c.facts(e.Name, id)
 	window := cmp.Or(facts.Window, unknownWindow)
 	model := providers.Model{ID: id, Price: facts.price(), Blind: facts.Vision != nil && !*facts.Vision}
 	model.Alternating = facts.Alternating && e.Kind == providers.OpenAICompatible
 	if e.Kind == providers.Ollama {
-		window = cmp.Or(lookUpFacts(c.Models, id).Window, ollamaWindow)
+		window = cmp.Or(lookUpFacts(c.Models, e.Name, id).Window, ollamaWindow)
 		facts.MaxOutput = cmp.Or(facts.MaxOutput, ollamaWindow) // or a small model may ramble for ever
 		if e.Local && model.Price == nil && !strings.HasSuffix(id, "cloud") {
 			model.Price = &providers.Price{}
@@ -56,21 +58,26 @@ func (c *Catalog) Model(e providers.Endpoint, id string) providers.Model {
 	return model
 }
 
-// Priced lists the models of a provider whose price is known.
-func (c *Catalog) Priced(provider string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(shipped().Models)), func(id string) bool {
-		return shipped().Models[id].price() == nil || c.Home(id) != provider
-	})
+// Priced lists the current models of a provider whose price is known.
+func (c *Catalog) Priced(provider string) (ids []string) {
+	for _, name := range slices.Sorted(maps.Keys(shipped().Models)) {
+		id, own := strings.CutPrefix(name, provider+":")
+		if facts := shipped().Models[name]; facts.price() != nil && !facts.Retired && (own || c.Home(id) == provider) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
-func (c *Catalog) facts(id string) Facts {
-	facts := lookUpFacts(shipped().Models, id)
-	overlay(&facts, lookUpFacts(c.Models, id))
+func (c *Catalog) facts(provider, id string) Facts {
+	facts := lookUpFacts(shipped().Models, provider, id)
+	overlay(&facts, lookUpFacts(c.Models, provider, id))
 	return facts
 }
 
-// lookUpFacts merges a model's families, the widest first, and then its own entry.
-func lookUpFacts(table map[string]Facts, id string) (facts Facts) {
+// lookUpFacts merges a model's families, the widest first, then its own entry,
+// and then the one for that provider alone.
+func lookUpFacts(table map[string]Facts, provider, id string) (facts Facts) {
 	// Gateways put the vendor in front, and may write 4.5 for Claude's 4-5.
 	bare := strings.ToLower(id[strings.LastIndex(id, "/")+1:])
 	if strings.HasPrefix(bare, "claude-") {
@@ -80,7 +87,7 @@ func lookUpFacts(table map[string]Facts, id string) (facts Facts) {
 		overlay(&facts, table[bare[:i]+"*"])
 	}
 	undated, _, _ := strings.Cut(strings.TrimSuffix(bare, ":latest"), "-202")
-	for _, name := range []string{undated, bare, id} {
+	for _, name := range []string{undated, bare, id, provider + ":" + id} {
 		overlay(&facts, table[name])
 	}
 	return facts

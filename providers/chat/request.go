@@ -211,8 +211,8 @@ func reply(t *providers.Target, m *providers.Message) message {
 	if item.ReasoningDetails != nil {
 		item.Reasoning = ""
 	}
-	// DeepSeek wants the field on every call, also on those that it did not make.
-	if item.Calls != nil && (servedBy(t, "deepseek") || strings.HasPrefix(t.Model.ID, "deepseek-v")) {
+	// DeepSeek wants the field on every reply, also on those that it did not make or think for.
+	if servedBy(t, "deepseek") || strings.HasPrefix(t.Model.ID, "deepseek-v") || strings.HasPrefix(t.Model.ID, "deepseek-flash") {
 		item.ReasoningContent = &thinking
 	}
 	return item

@@ -85,11 +85,12 @@ func (Dialect) Envelope(t *providers.Target, r *providers.Request) providers.Env
 	if strings.HasPrefix(t.Model.ID, "gpt-4") {
 		fields.Include = nil // a model that does not reason may refuse it
 	}
+	fields.Reasoning.Effort = t.Model.Thinking.Effort
 	switch wish := t.Model.Thinking; {
 	case wish.Off:
 		fields.Reasoning.Effort = "none"
 	case wish.On:
-		fields.Reasoning.Effort, fields.Reasoning.Summary = wish.Effort, "auto"
+		fields.Reasoning.Summary = "auto"
 	}
 	for _, spec := range r.Tools {
 		fields.Tools = append(fields.Tools, tool{Type: "function", Name: spec.Name, Description: spec.Description, Parameters: spec.Schema})
