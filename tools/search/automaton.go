@@ -13,58 +13,45 @@ import (
 type automaton struct {
 	program *syntax.Prog
 	asks    syntax.EmptyOp // all that the program asks of a place, such as ^ or \b
-	states  []state
-	rows    map[string]int32 // where each state's row starts in the table
-	table   []int32          // a row and a byte give the next row
+	states  map[string]*state
+	start   *state // of a line
 }
 
 // state is the instructions that wait for the next byte, and what came before it.
 type state struct {
+	after   [256]*state // nil until the text needs it
 	waiting []uint32
 	before  rune
 }
 
-const (
-	rowSize   = 256
-	maxStates = 4000
-	// The entries of the table that are no row.
-	unknown  = -1
-	mayMatch = -2
-)
+// mayMatch is the state that ends a search.
+var mayMatch = new(state)
+
+const maxStates = 4000
 
 func newAutomaton(program *syntax.Prog) *automaton {
-	a := &automaton{program: program, rows: map[string]int32{}}
+	a := &automaton{program: program, states: map[string]*state{}}
 	for _, inst := range program.Inst {
 		if inst.Op == syntax.InstEmptyWidth {
 			a.asks |= syntax.EmptyOp(inst.Arg)
 		}
 	}
-	a.rowOf(state{before: -1}) // row 0 starts a line
+	a.start = a.stateOf(nil, -1)
 	return a
 }
 
 // next returns an offset in the first line that may match, or -1. From is the start of a line.
 func (a *automaton) next(data []byte, from int) int {
-	row, table := int32(0), a.table
+	at, end := a.start, mayMatch
 	for i := from; i < len(data); i++ {
-		if row == 0 && a.asks == 0 {
-			// Look-ups that do not wait for each other are several times as fast.
-			for idle := (*[rowSize]int32)(table); i < len(data)-1 && idle[data[i]] == 0; {
-				i++
-			}
+		next := at.after[data[i]]
+		if next == nil {
+			next = a.step(at, data[i])
+			at.after[data[i]] = next
 		}
-		next := table[row+int32(data[i])]
-		if next < 0 {
-			if next == unknown {
-				next = a.step(a.states[row/rowSize], data[i])
-				table = a.table
-				table[row+int32(data[i])] = next
-			}
-			if next == mayMatch {
-				return i
-			}
+		if at = next; at == end {
+			return i
 		}
-		row = next
 	}
 	if from < len(data) && data[len(data)-1] != '\n' { // the last line has no ending
 		return len(data) - 1
@@ -72,7 +59,7 @@ func (a *automaton) next(data []byte, from int) int {
 	return -1
 }
 
-func (a *automaton) step(from state, b byte) int32 {
+func (a *automaton) step(from *state, b byte) *state {
 	if b >= utf8.RuneSelf {
 		return mayMatch
 	}
@@ -80,14 +67,14 @@ func (a *automaton) step(from state, b byte) int32 {
 		if _, matched := a.follow(from, -1); matched {
 			return mayMatch
 		} else if b == '\n' {
-			return 0
+			return a.start
 		}
 	}
 	waiting, matched := a.follow(from, rune(b))
 	if matched {
 		return mayMatch
 	}
-	return a.rowOf(state{waiting, a.kindOf(rune(b))})
+	return a.stateOf(waiting, a.kindOf(rune(b)))
 }
 
 // kindOf forgets what the program does not ask of the last byte, to keep the states few.
@@ -102,7 +89,7 @@ func (a *automaton) kindOf(r rune) rune {
 }
 
 // follow feeds r, or -1 for the end of the line, to what waits and to a match that starts here.
-func (a *automaton) follow(from state, r rune) (waiting []uint32, matched bool) {
+func (a *automaton) follow(from *state, r rune) (waiting []uint32, matched bool) {
 	here, seen := syntax.EmptyOpContext(from.before, r), make([]bool, len(a.program.Inst))
 	for todo := append(slices.Clone(from.waiting), uint32(a.program.Start)); len(todo) > 0; {
 		at := todo[len(todo)-1]
@@ -131,21 +118,19 @@ func (a *automaton) follow(from state, r rune) (waiting []uint32, matched bool) 
 	return slices.Compact(waiting), false
 }
 
-func (a *automaton) rowOf(s state) int32 {
-	key := []byte{byte(s.before)}
-	for _, at := range s.waiting {
+func (a *automaton) stateOf(waiting []uint32, before rune) *state {
+	key := []byte{byte(before)}
+	for _, at := range waiting {
 		key = binary.AppendUvarint(key, uint64(at))
 	}
-	row, known := a.rows[string(key)]
-	if known {
-		return row
+	if known := a.states[string(key)]; known != nil {
+		return known
 	}
 	// Large states count for more, so that memory is bounded whatever the expression.
-	if len(a.states)*(1+len(s.waiting)/rowSize) >= maxStates {
+	if len(a.states)*(1+len(waiting)/len(mayMatch.after)) >= maxStates {
 		return mayMatch
 	}
-	row = int32(len(a.table))
-	a.rows[string(key)], a.states = row, append(a.states, s)
-	a.table = append(a.table, slices.Repeat([]int32{unknown}, rowSize)...)
-	return row
+	made := &state{waiting: waiting, before: before}
+	a.states[string(key)] = made
+	return made
 }
