@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"slices"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"minder/testdata/rig"
 )
 
 func manual(t *testing.T) map[string]string {
@@ -52,14 +55,48 @@ func TestTheManualsCommandsExist(t *testing.T) {
 			root.InitDefaultVersionFlag()
 			root.InitDefaultCompletionCmd()
 			cmd, _, _ := root.Find(strings.Fields(match[1]))
-			if cmd == root && !strings.HasPrefix(match[1], " -") {
-				continue // a sentence that begins with the name
+			if cmd == root && match[1] != "" && !strings.HasPrefix(match[1], " -") {
+				if match[0][0] == '`' {
+					t.Errorf("%s: there is no `minder%s`", path, match[1])
+				}
+				continue // or else a sentence that begins with the name
 			}
 			cmd.InitDefaultHelpFlag()
 			for _, name := range flag.FindAllStringSubmatch(match[0], -1) {
 				if cmd.Flag(name[1]) == nil {
 					t.Errorf("%s: `%s` has no --%s", path, cmd.CommandPath(), name[1])
 				}
+			}
+		}
+	}
+}
+
+// Every code block in the manual is run by a scenario, with `follow` or `example`.
+func TestTheManualsExamplesAreRun(t *testing.T) {
+	run := map[rig.Example]bool{}
+	use := regexp.MustCompile(`(?m)^(?:! )?(?:follow|example) (\S+) '([^']+)'`)
+	scenarios, _ := filepath.Glob("../../testdata/scenarios/*/*.txtar")
+	for _, path := range scenarios {
+		script, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range use.FindAllStringSubmatch(string(script), -1) {
+			example, _ := rig.FindExample(match[1], match[2]) // the scenario reports what is not there
+			run[example] = true
+		}
+	}
+	// Pictures and output are marked as text, and engine/config loads the TOML. These two need a person or `task try-release`.
+	elsewhere := []string{"export ANTHROPIC_API_KEY", "go install ."}
+	for path := range manual(t) {
+		examples, err := rig.Examples(strings.TrimPrefix(path, "../../"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, example := range examples {
+			excused := slices.ContainsFunc(elsewhere, func(words string) bool { return strings.Contains(example.Text, words) })
+			if !run[example] && !excused && example.Language != "text" && example.Language != "toml" {
+				t.Errorf("%s: no scenario in testdata/scenarios/manual runs this:\n%s", path, example.Text)
 			}
 		}
 	}
