@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/spread"
 	"minder/tools/kit/text"
 )
 
@@ -64,18 +64,7 @@ func (s *Store) scan() (ids, leases []string, err error) {
 func (s *Store) parseAll(ids, leases []string) *Board {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	const batch = 128 // cards for each goroutine; most of the time goes in system calls
-	files := make([]parsedFile, len(ids))
-	var reading sync.WaitGroup
-	for first := 0; first < len(ids); first += batch {
-		reading.Go(func() {
-			for i := first; i < min(first+batch, len(ids)); i++ {
-				files[i] = s.refresh(ids[i])
-			}
-		})
-	}
-	reading.Wait()
-
+	files := spread.Map(ids, s.refresh)
 	s.parsed = make(map[string]parsedFile, len(ids))
 	cards := make([]*Card, 0, len(ids))
 	for _, file := range files {

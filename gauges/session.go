@@ -266,17 +266,25 @@ func (s *Session) Signals() Signals {
 }
 
 // Read scores one gauge.
-func (s *Session) Read(g Gauge) Reading {
+func (s *Session) Read(g Gauge) Reading { return s.Signals().Read(g) }
+
+// Read scores one gauge.
+func (s Signals) Read(g Gauge) Reading {
 	switch g {
 	case Rot:
-		return s.rot(s.Context).Read()
+		return s.Rot.Read()
 	case Verify:
-		return s.verify().Read()
+		return s.Verify.Read()
 	case Blast:
-		return s.changes.signals().Read()
+		return s.Blast.Read()
 	default:
-		return s.loops.signals(s.turn).Read()
+		return s.Loop.Read()
 	}
+}
+
+// Same reports whether a gauge has the same signals in both, and so the same reading.
+func (s Signals) Same(g Gauge, other *Signals) bool {
+	return [...]bool{s.Rot == other.Rot, s.Verify == other.Verify, s.Blast == other.Blast, s.Loop == other.Loop}[g]
 }
 
 // RotAfterRestart models ROT once the context is replaced by this many tokens.

@@ -38,7 +38,7 @@ func callOf(tool string, arguments json.RawMessage, result event.CallFinished) g
 // askedBy reads what a call asks for. Its fingerprint ignores the order of
 // the arguments and the model's own description of them.
 func askedBy(tool string, arguments json.RawMessage) gauges.Call {
-	var fields map[string]json.RawMessage
+	fields := map[string]json.RawMessage{} // the decoder would make a far larger one
 	_ = json.Unmarshal(arguments, &fields) // broken arguments are none
 	delete(fields, "description")
 	call := gauges.Call{Tool: tool, Blank: len(fields) == 0, Waits: slices.Contains(waitingTools, tool) || string(fields["background"]) == "true"}

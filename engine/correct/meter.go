@@ -30,6 +30,8 @@ type Meter struct {
 	conversation conversation
 	marks        []mark
 
+	// signals are those that the tracks were last read from.
+	signals gauges.Signals
 	tracks      [len(gauges.All)]track
 	corrections []event.Corrected
 	// unmeasured is the number, from 1, of a repair that waits for a measure of what it did.
@@ -76,6 +78,8 @@ func (m *Meter) Fold(r event.Record) {
 			m.open = map[string]event.CallStarted{}
 		}
 		m.open[e.ID] = e
+		return
+	case event.FileSeen:
 		return
 	case event.CallFinished:
 		m.called(e)
@@ -191,8 +195,13 @@ func (m *Meter) corrected(e event.Corrected) {
 }
 
 func (m *Meter) read(newStep bool) {
+	signals := m.session.Signals()
 	for _, g := range gauges.All {
-		t, reading := &m.tracks[g], m.session.Read(g)
+		t := &m.tracks[g]
+		reading := t.now
+		if reading.Terms == nil || !signals.Same(g, &m.signals) {
+			reading = signals.Read(g)
+		}
 		if reading.Band == gauges.Alert && t.now.Band != gauges.Alert {
 			t.alerts++
 		}
@@ -203,6 +212,7 @@ func (m *Meter) read(newStep bool) {
 		}
 		t.history[len(t.history)-1] = reading.Score
 	}
+	m.signals = signals
 }
 
 // Snapshot is the gauges at one moment. Its arrays are indexed by gauges.Gauge.

@@ -48,8 +48,9 @@ func Restore(data []byte) (*Meter, error) {
 		}
 	}
 	m.session.Restored()
+	m.signals = m.session.Signals()
 	for _, g := range gauges.All {
-		m.tracks[g].now = m.session.Read(g)
+		m.tracks[g].now = m.signals.Read(g)
 	}
 	return m, nil
 }

@@ -2,8 +2,10 @@
 package ledger
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -107,8 +109,10 @@ func (l *Ledger) Stored() bool { return l.offset > 0 }
 
 // All returns every record so far, written or not.
 func (l *Ledger) All() []event.Record {
-	data, _ := os.ReadFile(l.path)
-	records, _ := decodeAll(append(data[:min(int64(len(data)), l.offset)], l.unwritten...), 0)
+	file, _ := os.Open(l.path) // without a file the offset is 0, and none is read
+	defer file.Close()
+	all := io.MultiReader(io.LimitReader(file, l.offset), bytes.NewReader(l.unwritten))
+	records, _, _ := decodeAll(all, l.offset+int64(len(l.unwritten)), 0)
 	return records
 }
 

@@ -1,19 +1,22 @@
 package ledger
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"reflect"
-	"runtime"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	fastjson "github.com/segmentio/encoding/json"
 
 	"minder/engine/event"
+	"minder/tools/kit/spread"
 )
 
 const timeLayout = "2006-01-02T15:04:05.000Z"
@@ -91,21 +94,25 @@ func envelope(line []byte) (kind, at string, ok bool) {
 	return string(name), string(stamp), ok && found
 }
 
-// decodeAll decodes the whole lines of data, which follow line number after.
-// It returns how many bytes they took.
-func decodeAll(data []byte, after int) ([]event.Record, int) {
-	data = data[:bytes.LastIndexByte(data, '\n')+1]
-	lines := bytes.SplitAfter(data, []byte("\n"))
-	records := make([]event.Record, len(lines)-1)
-	share := max(256, len(records)/runtime.GOMAXPROCS(0)+1)
-	var workers sync.WaitGroup
-	for from := 0; from < len(records); from += share {
-		workers.Go(func() {
-			for i := from; i < min(from+share, len(records)); i++ {
-				records[i] = decode(lines[i], after+i+1)
-			}
-		})
+// decodeAll decodes the whole lines of source, which holds size bytes and follows
+// line number after. It returns how many bytes they took. Only a part of the text
+// is in memory at a time.
+func decodeAll(source io.Reader, size int64, after int) (_ []event.Record, used int64, err error) {
+	const part = 1 << 20
+	parts := bufio.NewScanner(source)
+	parts.Buffer(make([]byte, min(size, part)), math.MaxInt)
+	parts.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if end := bytes.LastIndexByte(data, '\n'); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+		return 0, nil, nil
+	})
+	var decoded [][]event.Record
+	for parts.Scan() {
+		lines := bytes.Split(parts.Bytes(), []byte("\n"))
+		records := make([]event.Record, len(lines))
+		spread.Each(len(lines), func(i int) { records[i] = decode(lines[i], after+i+1) })
+		decoded, after, used = append(decoded, records), after+len(lines), used+int64(len(parts.Bytes()))+1
 	}
-	workers.Wait()
-	return records, len(data)
+	return slices.Concat(decoded...), used, parts.Err()
 }

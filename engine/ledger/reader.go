@@ -36,19 +36,18 @@ func (r *Reader) Next() ([]event.Record, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data := make([]byte, info.Size()-r.offset)
-	n, err := file.ReadAt(data, r.offset)
-	if err != nil && !errors.Is(err, io.EOF) {
+	unread := info.Size() - r.offset
+	records, used, err := decodeAll(io.NewSectionReader(file, r.offset, unread), unread, r.lines)
+	if err != nil {
 		return nil, err
 	}
-	records, used := decodeAll(data[:n], r.lines)
 	if r.lines == 0 && len(records) > 0 {
 		if started, ok := records[0].Event.(event.Started); ok && started.Format > Format {
 			return nil, fmt.Errorf("%s was written by a newer minder (format %d; this one reads up to %d): upgrade minder to open it",
 				r.path, started.Format, Format)
 		}
 	}
-	r.offset += int64(used)
+	r.offset += used
 	r.lines += len(records)
 	return records, nil
 }

@@ -17,6 +17,7 @@ import (
 
 	"minder/engine/event"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/spread"
 	"minder/tools/kit/text"
 )
 
@@ -45,24 +46,32 @@ type Summary struct {
 	Updated time.Time `json:"updated"`
 }
 
-// Sessions yields the sessions, the most recently active first. Each is opened
-// only when it is reached.
+// Sessions yields the sessions, the most recently active first. They are opened
+// in growing batches, since most callers stop at one of the first.
 func (s Store) Sessions() iter.Seq[Summary] {
 	return func(yield func(Summary) bool) {
-		var all []Summary
-		for _, id := range s.ids() {
-			if info, err := os.Stat(s.Path(id)); err == nil && info.Size() > 0 {
-				all = append(all, Summary{Started: event.Started{ID: id}, Updated: info.ModTime()})
+		all := slices.DeleteFunc(spread.Map(s.ids(), s.stat), func(summary *Summary) bool { return summary == nil })
+		slices.SortFunc(all, func(a, b *Summary) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) })
+		for n := 1; len(all) > 0; n *= 2 {
+			next := all[:min(n, len(all))]
+			spread.Each(len(next), func(i int) { s.readHead(next[i]) })
+			for _, summary := range next {
+				if !yield(*summary) {
+					return
+				}
 			}
-		}
-		slices.SortFunc(all, func(a, b Summary) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) })
-		for _, summary := range all {
-			s.readHead(&summary)
-			if !yield(summary) {
-				return
-			}
+			all = all[len(next):]
 		}
 	}
+}
+
+// stat returns nil for a session that is empty or has gone.
+func (s Store) stat(id string) *Summary {
+	info, err := os.Stat(s.Path(id))
+	if err != nil || info.Size() == 0 {
+		return nil
+	}
+	return &Summary{Started: event.Started{ID: id}, Updated: info.ModTime()}
 }
 
 // Resolve returns the id that prefix names.

@@ -111,8 +111,10 @@ func (f chatFlags) start(e *engine.Engine, origin event.Origin, attended bool) (
 		start.Resume, err = e.Find(f.resume)
 	case f.latest:
 		// On the screen, a script's run does not displace the user's own conversation.
-		start.Resume, err = e.Latest(func(o event.Origin) bool { return o == event.OriginScreen })
-		if origin == event.OriginHeadless || errors.Is(err, engine.ErrNoSession) {
+		if origin != event.OriginHeadless {
+			start.Resume, err = e.Latest(func(o event.Origin) bool { return o == event.OriginScreen })
+		}
+		if start.Resume == "" {
 			start.Resume, err = e.Latest(event.Origin.TopLevel)
 		}
 		if err != nil {

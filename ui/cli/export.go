@@ -39,7 +39,7 @@ func newExport() *cobra.Command {
 			return err
 		}
 		defer s.Close()
-		page := write(export.New(s.Records(), s.Unified))
+		page := write(export.New(<-s.Events(), s.Unified))
 		if *path != "" {
 			return safefile.Write(safefile.Resolve(e.Project.Dir, *path), []byte(page), 0o644)
 		}

@@ -53,9 +53,9 @@ func New(records []event.Record, unified func(event.Change) string) *Document {
 		b.fold(r)
 		switch r.Event.(type) {
 		case event.Reply, event.TurnEnded:
-			b.final = meter.Snapshot()
-			for g, reading := range b.final.Readings {
-				b.scores[g] = append(b.scores[g], reading.Score)
+			now := meter.Scores()
+			for g, level := range [...]gauges.Level{now.Rot, now.Verify, now.Blast, now.Loop} {
+				b.scores[g] = append(b.scores[g], level.Score)
 			}
 		}
 	}
