@@ -60,12 +60,11 @@ func (a *Agent) call(ctx context.Context, offered []tools.Tool, asked providers.
 	a.Emit(event.CallStarted{ID: asked.ID, Name: asked.Name, Arguments: asked.Arguments, Display: a.display(ctx, call)})
 	a.Emit(event.Activity{Doing: "running " + asked.Name})
 
-	began := time.Now()
 	outcome := Outcome{Result: tools.Failed("Not run: the turn was interrupted.")}
 	if ctx.Err() == nil {
 		outcome = a.through(a.Hooks)(ctx, call)
 	}
-	a.Emit(a.finished(ctx, asked, call, outcome, time.Since(began)))
+	a.Emit(a.finished(ctx, asked, call, outcome))
 }
 
 func (a *Agent) display(ctx context.Context, call *Call) *event.Display {
@@ -91,6 +90,8 @@ func (a *Agent) through(hooks []Hooks) Runner {
 }
 
 func (a *Agent) run(ctx context.Context, call *Call) Outcome {
+	began := time.Now()
+	defer func() { call.took = time.Since(began) }()
 	done := make(chan tools.Result, 1)
 	go func() {
 		defer OnPanic(func(fault error) { done <- tools.Failed("%v", fault) })
@@ -104,11 +105,11 @@ func (a *Agent) run(ctx context.Context, call *Call) Outcome {
 	}
 }
 
-func (a *Agent) finished(ctx context.Context, asked providers.Call, call *Call, outcome Outcome, took time.Duration) event.CallFinished {
+func (a *Agent) finished(ctx context.Context, asked providers.Call, call *Call, outcome Outcome) event.CallFinished {
 	e := event.CallFinished{
 		ID: asked.ID, Name: asked.Name, Outcome: event.CallOK,
 		Content: outcome.Content, Summary: outcome.Summary, ExitCode: outcome.ExitCode,
-		ReadOnly: call.ReadOnly, Changes: outcome.Changes, Took: took, Display: outcome.Display,
+		ReadOnly: call.ReadOnly, Changes: outcome.Changes, Took: call.took, Display: outcome.Display,
 	}
 	switch {
 	case outcome.IsError && ctx.Err() != nil:

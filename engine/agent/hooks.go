@@ -3,6 +3,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"minder/engine/event"
 	"minder/providers"
@@ -41,6 +42,9 @@ type Call struct {
 	Tool tools.Tool
 	// ReadOnly is set by policy once the call is known to change nothing.
 	ReadOnly bool
+
+	// took is the tool's own time, without the wait for approval.
+	took time.Duration
 }
 
 // Outcome is a result on its way back through the hooks.
