@@ -55,7 +55,7 @@ func (s *Session) gate(workspace string, check *string) verify.Gate {
 		},
 	}
 	if check != nil && *check != "" {
-		gate.Commands = []string{*check}
+		gate.Commands, gate.Instead = []string{*check}, "change the card's check"
 	}
 	return gate
 }

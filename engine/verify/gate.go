@@ -25,6 +25,8 @@ type Gate struct {
 	Workspace, Main string
 	// Commands, if there are any, take the place of the planned checks.
 	Commands []string
+	// Instead says how to have other checks run, where verify.commands is not the way.
+	Instead string
 	// Limit bounds a whole run.
 	Limit  time.Duration
 	Memory Memory

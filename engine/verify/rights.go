@@ -66,7 +66,7 @@ func (g Gate) permit(ctx context.Context, steps []*toolchain.Step, approved []st
 		permissions[i].start = ruling.Start
 		switch ruling.Right {
 		case Blocked:
-			permissions[i].refusal = &event.Doubt{Reason: fmt.Sprintf("`%s` is blocked: %s", step.Runner, ruling.Reason), Cure: "change that rule, or set verify.commands"}
+			permissions[i].refusal = &event.Doubt{Reason: fmt.Sprintf("`%s` is blocked: %s", step.Runner, ruling.Reason), Cure: g.orInstead("change that rule")}
 		case Unapproved:
 			runners = append(runners, step.Runner)
 			fallthrough

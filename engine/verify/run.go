@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,6 +102,10 @@ const (
 	addTest = "add a test, or set verify.commands"
 )
 
+func (g Gate) orInstead(cure string) string {
+	return cure + ", or " + cmp.Or(g.Instead, "set verify.commands")
+}
+
 func stopped(ctx context.Context, err error) event.Doubt {
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, ErrSkipped):
@@ -144,7 +149,7 @@ func (r *run) step(ctx context.Context, step *toolchain.Step, start func(*exec.C
 		return false
 	case report.CannotStart != "":
 		r.skip(step, event.Doubt{
-			Reason: fmt.Sprintf("`%s` could not start: %s", step.Runner, r.Mask(report.CannotStart)), Cure: "install what it needs, or set verify.commands",
+			Reason: fmt.Sprintf("`%s` could not start: %s", step.Runner, r.Mask(report.CannotStart)), Cure: r.orInstead("install what it needs"),
 		})
 		return true
 	}
