@@ -11,6 +11,7 @@ import (
 	"minder/ui/palette"
 	"minder/ui/pane"
 	"minder/ui/search"
+	"minder/ui/tty"
 )
 
 // paneOrder gives each pane its number.
@@ -68,7 +69,7 @@ func (r *root) actions() []pane.Action {
 			}),
 		},
 		{ID: "redraw", Keys: []string{"ctrl+l"}, Label: "redraw the screen", Passive: true, Do: returns(tea.ClearScreen)},
-		{ID: "suspend", Keys: []string{"ctrl+z"}, Label: "suspend", About: "go to the shell; fg returns", Passive: true, Do: returns(tea.Suspend)},
+		{ID: "suspend", Keys: []string{"ctrl+z"}, Label: "suspend", About: "go to the shell; fg returns", Passive: true, Do: r.suspend},
 		{ID: "quit", Keys: []string{"ctrl+x q"}, Slash: []string{"quit", "exit"}, Label: "quit", Passive: true, Do: returns(tea.Quit)},
 		{
 			ID: "prompt.end", Keys: []string{"ctrl+d"}, Label: "quit", About: "quit, if nothing is typed", Local: true, Do: returns(tea.Quit),
@@ -128,8 +129,20 @@ func either(ok bool, yes, no string) string {
 }
 
 func (r *root) interrupt() {
+	r.prompt.TakeBackAll() // or they would start the next turn
 	r.session.Interrupt()
 	r.conversation.Follow()
+}
+
+func (r *root) suspend(string) tea.Cmd {
+	return tty.Lend(tty.Suspend, func(err error) tea.Msg {
+		return pane.Then(func(screen pane.Screen) tea.Cmd {
+			if err != nil {
+				screen.Warn(err.Error())
+			}
+			return nil
+		})
+	})
 }
 
 // cancel is Ctrl-C, which stops the nearest thing: a turn, a draft, then minder.

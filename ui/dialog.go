@@ -77,9 +77,9 @@ func (r *root) pressIn(d *dialog, key tea.KeyPressMsg) tea.Cmd {
 	table := d.bindings(r.remap)
 	b, bound := table.Match(key.String())
 	switch typed := key.Text != "" || key.Code == tea.KeyBackspace; {
-	case key.String() == "ctrl+z":
+	case !bound && key.Text == "" && r.bindings().Has("suspend", key.String()):
 		return r.Run("suspend", "")
-	case key.String() == "ctrl+c" && !bound:
+	case !bound && (key.String() == "ctrl+c" || key.String() == "ctrl+g" && !d.is(pane.Unasked)):
 		b, bound = table.Match("esc")
 	case key.String() == "ctrl+c" || key.Code == tea.KeyEscape: // these never allow anything
 	case !d.is(pane.Unasked) || r.frame.dialogTypes:

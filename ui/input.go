@@ -54,7 +54,9 @@ func (r *root) here() keys.Table {
 }
 
 func (r *root) press(key tea.KeyPressMsg) tea.Cmd {
-	r.selection, r.calling = nil, ""
+	if r.selection, r.calling = nil, ""; !r.bindings().Has("cancel", key.String()) {
+		r.quitUntil = time.Time{}
+	}
 	if d := r.top(); d != nil {
 		r.chord = ""
 		return r.pressIn(d, key)
@@ -66,11 +68,14 @@ func (r *root) press(key tea.KeyPressMsg) tea.Cmd {
 	if first := r.chord; first != "" {
 		r.chord = ""
 		b, ok := here.After(first).Match(name)
-		if !ok {
+		if !ok && slices.Contains([]string{"esc", "ctrl+c", "ctrl+g"}, name) {
+			return nil
+		} else if !ok {
 			b, ok = here.After(first).Match(strings.TrimPrefix(name, "ctrl+")) // Ctrl is often still down
 		}
-		if !ok && name != "esc" {
+		if !ok {
 			r.warn(first + " " + name + " does nothing")
+			return nil
 		}
 		return r.perform(b.Action, "")
 	}
@@ -135,6 +140,9 @@ func (r *root) Enter(draft string) (cmd tea.Cmd, taken bool) {
 	if known && b.Blocked() == "" && b.NeedsArgs() && args == "" && name != "!" && len(b.Keys) == 0 {
 		r.warn("usage: " + b.Command())
 		return nil, false
+	} else if known && b.Args == "" && args != "" {
+		r.warn(fmt.Sprintf("/%s takes nothing after it. Begin with a space to send it as it is", name))
+		return nil, false
 	} else if known {
 		taken = b.Blocked() == "" || args == ""
 		return r.perform(b.Action, args), taken
@@ -147,8 +155,22 @@ func (r *root) Enter(draft string) (cmd tea.Cmd, taken bool) {
 		r.warn(fmt.Sprintf("there is no /%s; did you mean /%s? Begin with a space to send it as it is", name, nearest))
 		return nil, false
 	}
+	if r.lacksModel() {
+		return nil, false
+	}
 	return r.Submit(draft), true
 }
+
+// lacksModel reports whether there is no model to ask, and then offers to set one up.
+func (r *root) lacksModel() bool {
+	if r.session.ModelReady() == nil {
+		return false
+	}
+	r.later = append(r.later, r.Tell(pane.ModelNeeded{}))
+	return true
+}
+
+func (r *root) Warn(words string) { r.warn(words) }
 
 // splitCommand returns no name for a draft that is no command, such as a path.
 func splitCommand(draft string) (name, args string) {

@@ -85,8 +85,10 @@ func (r *root) Init() tea.Cmd {
 		r.Focus(pane.Board)
 		r.peek = true
 	}
-	if r.options.Task.Text != "" {
-		r.session.Submit(r.options.Task)
+	if task := r.options.Task; task.Text != "" && r.session.ModelReady() != nil {
+		r.Draft(task.Text)
+	} else if task.Text != "" {
+		r.session.Submit(task)
 	}
 	return r.settle(nil)
 }

@@ -60,11 +60,9 @@ func Watch(ctx context.Context, e *engine.Engine, records <-chan []event.Record,
 	return r.run(ctx)
 }
 
-// The terminal keeps a stack of titles, which gives the user's own back.
-const pushTitle, popTitle = "\x1b[22;0t", "\x1b[23;0t"
-
 func (r *root) run(ctx context.Context) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
+	// SIGINT is left to Bubble Tea, which knows when it is meant for an editor.
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
 	defer r.closeFeatures()
 
@@ -75,8 +73,8 @@ func (r *root) run(ctx context.Context) error {
 	const fastest = 120 // frames are drawn only on a change, so this costs nothing and echoes keys sooner
 	program := tea.NewProgram(r, tea.WithInput(&tty.Input{File: os.Stdin}), tea.WithColorProfile(r.look.Profile), tea.WithFPS(fastest))
 	defer context.AfterFunc(ctx, func() { program.Send(tea.QuitMsg{}) })()
-	fmt.Print(pushTitle)
-	defer fmt.Print(popTitle)
+	fmt.Print(tty.PushTitle)
+	defer fmt.Print(tty.PopTitle)
 	_, err := program.Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) || errors.Is(err, syscall.EIO) || errors.Is(err, io.EOF) {
 		return nil // told to stop, or the terminal has gone

@@ -16,6 +16,7 @@ import (
 	"minder/ui/conversation"
 	"minder/ui/editor"
 	"minder/ui/pane"
+	"minder/ui/tty"
 )
 
 type toast struct {
@@ -76,7 +77,9 @@ func (r *root) Draft(words string) {
 }
 
 func (r *root) Submit(words string) tea.Cmd {
-	if r.session != nil {
+	if r.session != nil && r.lacksModel() {
+		r.Draft(words)
+	} else if r.session != nil {
 		r.session.Submit(engine.Input{Text: words})
 		r.conversation.Follow()
 		r.Focus(pane.Conversation)
@@ -145,7 +148,7 @@ func (r *root) Resume(id string) tea.Cmd {
 // obeyed, so the toast claims only that the text was sent.
 func (r *root) Copy(what, content string) tea.Cmd {
 	r.Toast(fmt.Sprintf("sent %s to the terminal's clipboard (%s)", what, text.Size(int64(len(content)))))
-	return tea.SetClipboard(content)
+	return tty.Copy(content)
 }
 
 func (r *root) EditText(name, content string, then func(string) tea.Cmd) tea.Cmd {

@@ -104,7 +104,7 @@ func (m *Model) Actions() []pane.Action {
 		}
 		for _, w := range workflows {
 			m.actions = append(m.actions, pane.Action{
-				ID: "workflow." + w.Name, Slash: []string{w.Name}, Args: cells.Line(w.Args), Label: cells.Line(w.Name), About: cells.Line(w.Description),
+				ID: "workflow." + w.Name, Slash: []string{w.Name}, Args: cmp.Or(cells.Line(w.Args), "[TEXT]"), Label: cells.Line(w.Name), About: cells.Line(w.Description),
 				Do: func(args string) tea.Cmd { return m.env.Screen.Submit(strings.TrimSpace("/" + w.Name + " " + args)) },
 			})
 		}

@@ -3,6 +3,8 @@ package editor
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +12,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"mvdan.cc/sh/v3/shell"
@@ -18,6 +22,7 @@ import (
 	"minder/tools/kit/safefile"
 	"minder/tools/kit/text"
 	"minder/ui/pane"
+	"minder/ui/tty"
 )
 
 const largestText = 16 << 20
@@ -45,7 +50,7 @@ func Text(name, content string, then func(string) tea.Cmd) tea.Cmd {
 	return pane.Go(write, func(path string) tea.Cmd {
 		return open(path, 0, func(err error) (tea.Cmd, error) {
 			edited, readErr := safefile.Read(path, largestText)
-			if err = cmp.Or(err, readErr); err != nil && string(edited) != content {
+			if err = cmp.Or(err, readErr); err != nil && string(edited) != content && !errors.Is(readErr, os.ErrNotExist) {
 				return nil, fmt.Errorf("%w; what you wrote is in %s", err, path)
 			}
 			os.RemoveAll(dir)
@@ -59,9 +64,13 @@ func Text(name, content string, then func(string) tea.Cmd) tea.Cmd {
 
 func open(path string, line int, done func(error) (tea.Cmd, error)) tea.Cmd {
 	words := command(path, line)
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Env, cmd.Stdin = proc.Environ(), os.Stdin
-	return tea.ExecProcess(cmd, func(err error) tea.Msg {
+	edit := func(ctx context.Context) error {
+		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+		cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = proc.Environ(), os.Stdin, os.Stdout, os.Stderr
+		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
+		return cmd.Run()
+	}
+	return tty.Lend(edit, func(err error) tea.Msg {
 		if err != nil {
 			err = fmt.Errorf("the editor %s failed: %w; $VISUAL or $EDITOR names another", words[0], err)
 		}

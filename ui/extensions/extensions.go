@@ -55,7 +55,7 @@ func (m *Model) Actions() []pane.Action { return slices.Clip(m.actions) }
 
 // commandAction submits the command as it was typed; the engine expands it.
 func (m *Model) commandAction(command commands.Command) pane.Action {
-	name, args := cells.Line(command.Name), ""
+	name, args := cells.Line(command.Name), "[TEXT]"
 	if command.Hint != "" {
 		args = "[" + strings.TrimSuffix(strings.TrimPrefix(cells.Line(command.Hint), "["), "]") + "]"
 	}

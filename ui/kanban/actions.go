@@ -136,7 +136,7 @@ func (m *Model) run(shift cards.Shift) tea.Cmd {
 		return outcomes, err
 	}, func(outcomes []cards.Outcome) tea.Cmd {
 		if len(outcomes) == 0 {
-			m.env.Screen.Toast("no card is ready or verified")
+			m.env.Screen.Warn("no card is ready or verified")
 		}
 		return nil
 	})
@@ -199,7 +199,7 @@ func (m *Model) diff(card *board.Card) tea.Cmd {
 		return diff.NewViewer(m.env, title(card), change.Changes, change.Content), nil
 	}, func(viewer pane.Dialog) tea.Cmd {
 		if viewer == nil {
-			m.env.Screen.Toast("it has changed nothing")
+			m.env.Screen.Warn("it has changed nothing")
 		} else {
 			m.env.Screen.Open(viewer, pane.Wide)
 		}

@@ -69,6 +69,11 @@ func (t Table) Find(id string) (Binding, bool) {
 	return t.best(func(b Binding) bool { return b.ID == id })
 }
 
+// Has reports whether a key is one of an action's.
+func (t Table) Has(id, key string) bool {
+	return slices.ContainsFunc(t, func(b Binding) bool { return b.ID == id && slices.Contains(b.Keys, key) })
+}
+
 // Command returns the action of a slash command, in any letter case.
 func (t Table) Command(name string) (Binding, bool) {
 	return t.best(func(b Binding) bool {

@@ -22,8 +22,6 @@ type Model struct {
 	listed map[string]listing
 	// told is the model that the conversation has got to.
 	told providers.Origin
-	// unsent is a message that came while there was no model to ask.
-	unsent string
 }
 
 // New returns the feature for one session.
@@ -31,15 +29,9 @@ func New(env pane.Env) *Model { return &Model{env: env, listed: map[string]listi
 
 // Update begins the set-up when the session has no model to ask.
 func (m *Model) Update(msg tea.Msg) tea.Cmd {
-	switch msg := msg.(type) {
-	case pane.Begin:
+	switch msg.(type) {
+	case pane.Begin, pane.ModelNeeded:
 		m.begin()
-	case pane.Records:
-		for _, r := range msg.Batch {
-			if prompt, ok := r.Event.(event.Prompt); ok && !msg.Replay && m.env.Session.ModelReady() != nil {
-				m.unsent = prompt.Text
-			}
-		}
 	}
 	return nil
 }
@@ -107,10 +99,6 @@ func (m *Model) switchTo(name string) tea.Cmd {
 	return func() tea.Msg {
 		origin, err := m.env.Session.SwitchModel(name)
 		return pane.Then(func(screen pane.Screen) tea.Cmd {
-			if err == nil && m.unsent != "" {
-				screen.Draft(m.unsent)
-				m.unsent = ""
-			}
 			if missing, ok := errors.AsType[*catalog.NoKeyError](err); ok {
 				m.askForKey(missing.Provider, origin.Model)
 			} else if err != nil {
@@ -132,7 +120,7 @@ func (m *Model) compact(focus string) tea.Cmd {
 		err := <-done
 		return pane.Then(func(screen pane.Screen) tea.Cmd {
 			if errors.Is(err, compact.ErrNothing) {
-				screen.Toast(err.Error())
+				screen.Warn(err.Error())
 			} else if err != nil && !errors.Is(err, context.Canceled) {
 				screen.Fail(err)
 			}

@@ -16,6 +16,8 @@ type Screen interface {
 	Focus(ID)
 	// Toast shows a few words on the help line, for a moment.
 	Toast(text string)
+	// Warn does the same for what was not done.
+	Warn(text string)
 	// Say adds a block to the conversation. It is not stored: what must
 	// outlast a restart is an event, told by a Narrator.
 	Say(Block)
@@ -66,6 +68,9 @@ type Records struct {
 	// Replay marks the batch that holds the past: fold it, but open no dialog.
 	Replay bool
 }
+
+// ModelNeeded says that a message waits in the prompt, for want of a model.
+type ModelNeeded struct{}
 
 // Focused says which pane has just been given the keys.
 type Focused struct{ Pane ID }

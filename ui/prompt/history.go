@@ -3,14 +3,16 @@ package prompt
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
 
-	"minder/engine"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 	"minder/ui/cells"
 	"minder/ui/pane"
 	"minder/ui/widget"
@@ -25,8 +27,11 @@ const (
 
 // history is what the user sent before, in this project, oldest first.
 type history struct {
-	path  string
-	texts []string
+	path string
+	// read gives what the file held, or the reason to leave it alone.
+	read   func() ([]string, error)
+	joined bool
+	texts  []string
 	// back counts the steps taken from the draft, which is kept meanwhile.
 	back  int
 	draft string
@@ -37,42 +42,50 @@ type historyLine struct {
 	Text   string `json:"text"`
 }
 
-// load reads the file in the background. The history is a convenience, and the
-// ledgers hold every message, so a file that cannot be read counts as empty.
+// load reads the file in the background.
 func (h *history) load(path string) tea.Cmd {
-	h.path = path
-	read := func() (texts []string, _ error) {
-		data, _ := safefile.Read(path, 16*historyBytes)
-		if len(data) > historyBytes {
-			_, data, _ = bytes.Cut(data[len(data)-historyBytes/2:], []byte("\n"))
-			_ = safefile.Write(path, data, 0o600)
+	h.path, h.read = path, sync.OnceValues(func() ([]string, error) { return readHistory(path) })
+	return pane.Go(h.read, func([]string) tea.Cmd { return nil })
+}
+
+// all returns the file's messages and this session's. A key that comes before the file is read waits for it.
+func (h *history) all() []string {
+	if !h.joined && h.read != nil {
+		saved, _ := h.read()
+		h.texts, h.joined = slices.Compact(slices.Concat(saved, h.texts)), true
+	}
+	return h.texts
+}
+
+// readHistory also keeps the file in shape. The history is a convenience, and the
+// ledgers hold every message, so what cannot be read counts as empty.
+func readHistory(path string) (texts []string, _ error) {
+	data, _ := safefile.Read(path, 16*historyBytes)
+	for line := range strings.Lines(text.Normalize(data)) {
+		var saved historyLine
+		if err := json.Unmarshal([]byte(line), &saved); saved.Format > historyFormat {
+			return nil, fmt.Errorf("%s was written by a newer minder (format %d); messages are not kept until you upgrade, or remove it", path, saved.Format)
+		} else if err == nil && saved.Text != "" {
+			texts = append(texts, saved.Text)
 		}
-		for line := range bytes.Lines(data) {
-			var saved historyLine
-			if json.Unmarshal(line, &saved) == nil && saved.Text != "" {
-				texts = append(texts, saved.Text)
-			}
-		}
+	}
+	if len(data) > historyBytes {
+		_, data, _ = bytes.Cut(data[len(data)-historyBytes/2:], []byte("\n"))
+	} else if len(data) == 0 || bytes.HasSuffix(data, []byte("\n")) {
 		return texts, nil
 	}
-	return pane.Go(read, func(texts []string) tea.Cmd {
-		h.texts = slices.Compact(append(texts, h.texts...))
-		return nil
-	})
+	_ = safefile.Write(path, append(bytes.TrimSuffix(data, []byte("\n")), '\n'), 0o600) // a cut line must not spoil the next
+	return texts, nil
 }
 
 // save appends a message in one write, so that several minders can share the file.
-func (h *history) save(session *engine.Session, text string) tea.Cmd {
-	if len(text) > longestSaved {
-		return nil
+func (h *history) save(message string) {
+	if _, newer := h.read(); newer != nil || len(message) > longestSaved || strings.TrimSpace(message) == "" {
+		return
 	}
-	path := h.path
-	return func() tea.Msg {
-		if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-			_ = json.NewEncoder(file).Encode(historyLine{historyFormat, session.Mask(text)})
-			file.Close()
-		}
-		return nil
+	if file, err := os.OpenFile(h.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_ = json.NewEncoder(file).Encode(historyLine{historyFormat, message})
+		file.Close()
 	}
 }
 
@@ -84,7 +97,7 @@ func (h *history) remember(text string) {
 
 // has reports whether there is an older message (-1) or a newer one (1).
 func (h *history) has(direction int) bool {
-	return h.back-direction >= 0 && h.back-direction <= len(h.texts)
+	return h.back-direction >= 0 && h.back-direction <= len(h.all())
 }
 
 func (h *history) step(direction int, current string) string {
@@ -100,7 +113,7 @@ func (h *history) step(direction int, current string) string {
 func (m *Model) searchHistory() {
 	var items []widget.Item[string]
 	seen := map[string]bool{}
-	for _, text := range slices.Backward(m.history.texts) {
+	for _, text := range slices.Backward(m.history.all()) {
 		if !seen[text] {
 			seen[text] = true
 			items = append(items, widget.Item[string]{Label: cells.Line(text), Value: text})

@@ -148,7 +148,17 @@ func (m *Model) send(string) tea.Cmd {
 		return cmd
 	}
 	m.history.remember(text)
-	return tea.Batch(cmd, m.history.save(m.env.Session, text))
+	return tea.Batch(cmd, func() tea.Msg {
+		m.history.save(m.env.Session.Mask(text))
+		return nil
+	})
+}
+
+// Close keeps what was typed and never sent, for the next start to recall.
+func (m *Model) Close() {
+	if m.TakeBackAll(); m.history.read != nil {
+		m.history.save(m.env.Session.Mask(m.Text()))
+	}
 }
 
 // Actions lists the prompt's keys. One that cannot act leaves its key to the editor.
@@ -197,6 +207,17 @@ func (m *Model) Actions() []pane.Action {
 func (m *Model) takeBack() {
 	if text, ok := m.env.Session.TakeBack(); ok {
 		m.set(text)
+	}
+}
+
+// TakeBackAll returns the queued messages to the draft, ahead of what is typed.
+func (m *Model) TakeBackAll() {
+	for {
+		text, ok := m.env.Session.TakeBack()
+		if !ok {
+			return
+		}
+		m.set(strings.TrimSuffix(m.pastes.foldUnfit(text)+"\n"+m.area.Value(), "\n"))
 	}
 }
 

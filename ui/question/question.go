@@ -103,7 +103,9 @@ func (d *dialog) Actions() []pane.Action {
 		return func() { d.queue.answer(d.ID, event.Answer{Key: key}) }
 	}
 	interrupt := key("ctrl+c", "", func() {
-		d.queue.env.Session.Interrupt()
+		if d.queue.env.Session.Busy() {
+			d.queue.env.Screen.Run("interrupt", "")
+		}
 		answer(event.No)()
 	})
 	if d.reason != nil {

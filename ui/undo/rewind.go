@@ -20,7 +20,7 @@ import (
 func (m *Model) rewind(string) tea.Cmd {
 	return pane.Go(func() ([]changes.Point, error) { return m.env.Session.Points(), nil }, func(points []changes.Point) tea.Cmd {
 		if len(points) == 0 {
-			m.env.Screen.Toast("there is no turn to go back to")
+			m.env.Screen.Warn("there is no turn to go back to")
 			return nil
 		}
 		picker := &widget.Picker[changes.Point]{Title: "Rewind to before…", Verb: "choose", Choose: m.chooseWhat, Preview: drawPoint}

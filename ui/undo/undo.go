@@ -67,7 +67,7 @@ func (m *Model) undo(args string) tea.Cmd {
 	if args != "" {
 		var err error
 		if n, err = strconv.Atoi(args); err != nil || n < 1 {
-			m.env.Screen.Toast("undo takes a number of turns, 1 or more")
+			m.env.Screen.Warn("undo takes a number of turns, 1 or more")
 			return nil
 		}
 	}
@@ -99,7 +99,7 @@ func (m *Model) prepare(makePlan func() (*changes.Plan, error)) func() (*preview
 
 func (m *Model) offer(p *preview, nothing error) tea.Cmd {
 	if p == nil {
-		m.env.Screen.Toast(nothing.Error())
+		m.env.Screen.Warn(nothing.Error())
 		return nil
 	}
 	return m.open(p)
@@ -107,7 +107,7 @@ func (m *Model) offer(p *preview, nothing error) tea.Cmd {
 
 func (m *Model) fork(string) tea.Cmd {
 	if !m.env.Session.Stored() {
-		m.env.Screen.Toast("there is nothing to fork yet")
+		m.env.Screen.Warn("there is nothing to fork yet")
 		return nil
 	}
 	return pane.Go(m.env.Session.Fork, m.env.Screen.Resume)

@@ -1,0 +1,37 @@
+package tty
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// The terminal keeps a stack of titles, which gives the user's own back.
+const (
+	PushTitle = "\x1b[22;0t"
+	PopTitle  = "\x1b[23;0t"
+)
+
+// Lend gives the terminal back as it was found for as long as use runs. The
+// screen can hear no signal meanwhile, so use is told when minder must end.
+func Lend(use func(context.Context) error, done tea.ExecCallback) tea.Cmd {
+	return tea.Exec(loan(use), done)
+}
+
+type loan func(context.Context) error
+
+func (use loan) Run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
+	defer stop()
+	fmt.Print(PopTitle)
+	defer fmt.Print(PushTitle)
+	return use(ctx)
+}
+
+func (loan) SetStdin(io.Reader)  {}
+func (loan) SetStdout(io.Writer) {}
+func (loan) SetStderr(io.Writer) {}
