@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"minder/engine/event"
+	"minder/providers"
 	"minder/tools"
 	"minder/tools/bash"
 	"minder/tools/files"
@@ -84,7 +85,9 @@ func (s *Session) RunShell(line string) <-chan error {
 		arguments, _ := json.Marshal(map[string]string{"command": s.mask(line)}) // a string
 		s.publish(event.CallStarted{ID: id, Name: "bash", Arguments: arguments})
 		began := time.Now()
-		result := s.toolbox.shell.RunForUser(ctx, line, func(chunk string) { s.publish(event.CallOutput{ID: id, Text: s.mask(chunk)}) })
+		output := providers.MaskedStream{Secrets: s.engine.knownKeys(), Send: func(chunk string) { s.publish(event.CallOutput{ID: id, Text: chunk}) }}
+		result := s.toolbox.shell.RunForUser(ctx, line, output.Write)
+		output.Flush()
 		finished := event.CallFinished{ID: id, Name: "bash", Outcome: event.CallOK, Content: s.mask(result.Content), Summary: result.Summary, Took: time.Since(began)}
 		if result.IsError {
 			finished.Outcome = event.CallFailed

@@ -42,7 +42,6 @@ func (s *Session) turn(j *job, input Input) (ended event.TurnEnded) {
 		Tools:    s.tools,
 		Hooks:    s.plugs.hooks,
 		Emit:     s.Emit,
-		Mask:     s.mask,
 		Keep:     s.keepImage,
 		MaxSteps: s.engine.Config.MaxSteps,
 		Abandon:  j.abandoned,

@@ -27,22 +27,29 @@ type Part struct {
 	// Cut marks a call that is known to be unfinished.
 	Cut bool
 
-	text    strings.Builder
-	hear    func(string)
-	secrets []string
+	text  strings.Builder
+	heard MaskedStream
 }
 
 // Add starts a new part.
 func (d *Draft) Add(kind BlockKind) *Part {
-	part := &Part{Kind: kind, secrets: d.secrets}
+	d.flush()
+	part := &Part{Kind: kind, heard: MaskedStream{Secrets: d.secrets}}
 	switch kind {
 	case BlockText:
-		part.hear = d.listener.Text
+		part.heard.Send = d.listener.Text
 	case BlockThinking:
-		part.hear = d.listener.Thinking
+		part.heard.Send = d.listener.Thinking
 	}
 	d.parts = append(d.parts, part)
 	return part
+}
+
+// flush lets the listener hear the end of the last part.
+func (d *Draft) flush() {
+	if n := len(d.parts); n > 0 {
+		d.parts[n-1].heard.Flush()
+	}
 }
 
 // Append adds text to the last part if that is of the same kind and not yet
@@ -61,9 +68,7 @@ func (d *Draft) Append(kind BlockKind, delta string) *Part {
 // Write adds to the part's text, and passes it on to the listener.
 func (p *Part) Write(delta string) {
 	p.text.WriteString(delta)
-	if delta != "" && p.hear != nil {
-		p.hear(Mask(delta, p.secrets))
-	}
+	p.heard.Write(delta)
 }
 
 // Settle gives the part its whole text, where an API sends that after the pieces.
@@ -79,7 +84,7 @@ func (p *Part) Settle(whole string) {
 // Text returns what has been written so far.
 func (p *Part) Text() string { return p.text.String() }
 
-func (p *Part) masked() string { return Mask(p.Text(), p.secrets) }
+func (p *Part) masked() string { return Mask(p.Text(), p.heard.Secrets) }
 
 func (p *Part) begun() bool { return p.Kind == BlockCall || p.text.Len() > 0 }
 
@@ -88,6 +93,7 @@ func (d *Draft) message(origin Origin) *Message {
 	message := &Message{Role: RoleAssistant, Origin: origin, Blocks: []Block{}}
 	var ids []string
 	for i, part := range d.parts {
+		part.heard.Flush()
 		block := Block{Kind: part.Kind, Signature: part.Signature, Form: part.Form}
 		if part.Kind == BlockCall {
 			if part.CallID == "" || slices.Contains(ids, part.CallID) {

@@ -25,8 +25,6 @@ type Agent struct {
 	Tools   func() []tools.Tool
 	Hooks   []Hooks
 	Emit    event.Emit
-	// Mask hides keys, which may have streamed in pieces.
-	Mask func(text string) string
 	// Keep stores a picture that a tool returned.
 	Keep     func(tools.Image) (event.Image, error)
 	MaxSteps int

@@ -68,7 +68,7 @@ func (a *Agent) stream(ctx context.Context, request *providers.Request) (provide
 	case err == nil:
 		a.Emit(event.Reply{Message: reply.Message, Stop: reply.Stop, Usage: reply.Usage, Cost: reply.Cost, Took: time.Since(began)})
 	case ctx.Err() != nil && strings.TrimSpace(said.String()) != "":
-		partial := &providers.Message{Role: providers.RoleAssistant, Blocks: []providers.Block{{Kind: providers.BlockText, Text: a.Mask(said.String())}}}
+		partial := &providers.Message{Role: providers.RoleAssistant, Blocks: []providers.Block{{Kind: providers.BlockText, Text: said.String()}}}
 		a.Emit(event.Reply{Message: partial, Stop: event.StopInterrupted, Took: time.Since(began)})
 	}
 	return reply, err

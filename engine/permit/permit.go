@@ -12,6 +12,7 @@ import (
 	"minder/engine/event"
 	"minder/policy"
 	"minder/policy/sandbox"
+	"minder/providers"
 	"minder/tools"
 	"minder/tools/kit/text"
 )
@@ -35,6 +36,9 @@ type Guard struct {
 	// complained holds the hook failures that the user has been told of.
 	complained sync.Map
 }
+
+// Mask takes known key values out of text.
+func (g *Guard) Mask(text string) string { return providers.Mask(text, g.Keys()) }
 
 // AroundCall lets a call through, on its terms, or refuses it.
 func (g *Guard) AroundCall(ctx context.Context, call *agent.Call, next agent.Runner) agent.Outcome {
@@ -78,9 +82,9 @@ func (g *Guard) run(ctx context.Context, call *agent.Call, v policy.Verdict, app
 		}
 	}
 	if call.Output != nil {
-		stream := &maskedStream{guard: g, send: call.Output}
-		call.Output = stream.write
-		defer stream.flush()
+		stream := &providers.MaskedStream{Secrets: g.Keys(), Send: call.Output}
+		call.Output = stream.Write
+		defer stream.Flush()
 	}
 	return next(ctx, call)
 }

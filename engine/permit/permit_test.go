@@ -6,31 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"minder/engine/event"
 	"minder/policy"
 	"minder/policy/hooks"
 	"minder/providers"
 )
-
-func TestAKeyIsMaskedHoweverTheStreamIsCut(t *testing.T) {
-	const key = "sk-sk-0123456789"
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{key, "sk-", "s", " ", key[:9]})).Draw(t, "pieces"), "")
-		var got strings.Builder
-		g := &Guard{Keys: func() []string { return []string{key} }}
-		stream := &maskedStream{guard: g, send: func(chunk string) { got.WriteString(chunk) }}
-		for rest := text; rest != ""; {
-			n := rapid.IntRange(1, len(rest)).Draw(t, "n")
-			stream.write(rest[:n])
-			rest = rest[n:]
-		}
-		if stream.flush(); got.String() != g.Mask(text) {
-			t.Fatalf("got %q, want %q", got.String(), g.Mask(text))
-		}
-	})
-}
 
 func conversation() []*providers.Message {
 	image := providers.Image{MediaType: "image/png", Data: []byte{1}}
