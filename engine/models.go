@@ -26,10 +26,17 @@ type modelsShared struct {
 }
 
 func (e *Engine) openModels() error {
-	settings := e.Config
-	if source := settings.Source("max_cost"); source != "" && settings.MaxCost == 0 {
+	if source := e.Config.Source("max_cost"); source != "" && e.Config.MaxCost == 0 {
 		return Usagef("%s: max_cost must be above 0; leave it out for no limit", source)
 	}
+	e.models.budget.Limit = e.Config.MaxCost
+	e.models.catalog = e.newCatalog()
+	proc.Hide(e.Catalog().KeyVariables()...)
+	return nil
+}
+
+func (e *Engine) newCatalog() *catalog.Catalog {
+	settings := e.Config
 	named := map[string]catalog.Provider{}
 	maps.Copy(named, settings.Providers)
 	for name, p := range named {
@@ -40,8 +47,7 @@ func (e *Engine) openModels() error {
 		ollama.BaseURL, ollama.BaseURLSource = settings.OllamaBaseURL, strings.TrimPrefix(settings.Source("ollama_base_url"), "$")
 		named["ollama"] = ollama
 	}
-	e.models.budget.Limit = settings.MaxCost
-	e.models.catalog = &catalog.Catalog{
+	return &catalog.Catalog{
 		Providers: named,
 		Models:    settings.ModelFacts,
 		Window:    settings.ContextWindow,
@@ -49,8 +55,6 @@ func (e *Engine) openModels() error {
 		Getenv:    os.Getenv,
 		Keys:      &catalog.KeyFile{Path: e.Project.UserDir("keys.json")},
 	}
-	proc.Hide(e.Catalog().KeyVariables()...)
-	return nil
 }
 
 // Catalog returns what is known of providers, their keys and their models.

@@ -24,8 +24,10 @@ type policyShared struct {
 	review *trust.Review
 	// trusted is how the review stood at Open; declined means that the user chose to go on without.
 	trusted, declined bool
-	rules             *policy.Rules
-	writable          []string
+	// move says what the project's choice of model would do, if that needs trust.
+	move     string
+	rules    *policy.Rules
+	writable []string
 	// hooks are compiled for the first session that runs anything, so a broken one stops no listing or undo.
 	hooks func() (*hooks.Set, error)
 }
@@ -37,6 +39,9 @@ type policyState struct {
 }
 
 func (e *Engine) openPolicy() (err error) {
+	if err := e.guardModel(); err != nil {
+		return err
+	}
 	own, ownErr := hooks.Read(e.Project.Home)
 	var theirs []hooks.File
 	var theirErr error
@@ -102,8 +107,11 @@ func (s *Session) wirePolicy() error {
 	s.rewriteSystem(g.BeforeAgentStart)
 	if !e.Trusted() && s.parent == nil && !onlyWatches {
 		s.onReady(func() {
-			s.publish(event.Notice{Level: event.Warn, Text: "Skipped this project's untrusted content: " +
-				e.policy.review.Summary() + ". Review it with `minder trust`, or pass --trust."})
+			skipped := "Skipped this project's untrusted content: " + e.policy.review.Summary() + "."
+			if e.policy.move != "" {
+				skipped += " Its choice of model " + e.policy.move + "."
+			}
+			s.publish(event.Notice{Level: event.Warn, Text: skipped + " Review it with `minder trust`, or pass --trust."})
 		})
 	}
 	return nil

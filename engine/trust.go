@@ -12,6 +12,7 @@ import (
 	"minder/policy/hooks"
 	"minder/policy/sandbox"
 	"minder/policy/trust"
+	"minder/providers"
 	"minder/tools/kit/safefile"
 	"minder/tools/kit/text"
 )
@@ -19,6 +20,27 @@ import (
 func init() {
 	examine("policy", examinePolicy)
 	examine("sandbox", examineSandbox)
+}
+
+// modelKeys choose who answers, and so where the code is sent.
+var modelKeys = []string{"provider", "model"}
+
+// guardModel makes the project's choice of model need trust, if it would take
+// a user off a server of their own.
+func (e *Engine) guardModel() error {
+	theirs := e.Config
+	if !slices.ContainsFunc(modelKeys, func(key string) bool { return theirs.Source(key) == e.Project.AgentDir("config.toml") }) {
+		return nil
+	}
+	own, err := theirs.Guarding(modelKeys...)
+	if err != nil {
+		return err
+	}
+	from, to := providers.Origin{Provider: own.Provider, Model: own.Model}, providers.Origin{Provider: theirs.Provider, Model: theirs.Model}
+	if host, leaves := e.newCatalog().Leaves(from, to); leaves {
+		e.Config, e.policy.move = own, "would send your code to "+host+", not to your own server"
+	}
+	return nil
 }
 
 // reviewProject takes the hooks and settings as they were read, so that what is trusted is what runs.
@@ -35,9 +57,13 @@ func (e *Engine) reviewProject(hookFiles []hooks.File) {
 		if encoder.Encode(setting.Value) != nil {
 			fmt.Fprint(&value, setting.Value)
 		}
-		items = append(items, trust.NewItem(trust.Setting, setting.Key, strings.TrimSpace(value.String())))
+		shown := strings.TrimSpace(value.String())
+		if slices.Contains(modelKeys, setting.Key) {
+			shown += " # " + e.policy.move
+		}
+		items = append(items, trust.NewItem(trust.Setting, setting.Key, shown))
 	}
-	e.policy.review = trust.Inspect(e.Project.Root, e.Project.Path("trust.json"), items)
+	e.policy.review = trust.Inspect(e.Project.Root, e.Project.Path("trust.json"), items, modelKeys...)
 	e.policy.trusted = e.policy.review.Trusted
 }
 

@@ -29,6 +29,8 @@ type origin struct {
 	from    Sources
 	layers  []layer
 	trusted bool
+	// guarded lists the keys that need trust here, though most projects may set them freely.
+	guarded []string
 }
 
 // layer is the checked values of one source.
@@ -57,19 +59,31 @@ func Load(from Sources) (*Config, error) {
 		return nil, err
 	}
 	layers := []layer{{leaves: defaults}, {leaves: user}, {leaves: project, project: true}, {leaves: env}, {leaves: flags}}
-	return merge(origin{from, layers, false})
+	return merge(origin{from: from, layers: layers})
 }
 
 // Trusted returns the settings with NeedTrust in force. It reads no file again,
 // so what counts is exactly what the user was shown.
 func (c *Config) Trusted() (*Config, error) {
-	return merge(origin{c.origin.from, c.origin.layers, true})
+	o := c.origin
+	o.trusted = true
+	return merge(o)
+}
+
+// Guarding returns the settings with the project's values of these keys moved to NeedTrust.
+func (c *Config) Guarding(keys ...string) (*Config, error) {
+	o := c.origin
+	o.guarded = keys
+	return merge(o)
 }
 
 // Reload reads the sources again. Trust carries over only while the settings
 // that need it are the same.
 func (c *Config) Reload() (*Config, error) {
 	fresh, err := Load(c.origin.from)
+	if err == nil && c.origin.guarded != nil {
+		fresh, err = fresh.Guarding(c.origin.guarded...)
+	}
 	if err == nil && c.origin.trusted && reflect.DeepEqual(fresh.NeedTrust, c.NeedTrust) {
 		return fresh.Trusted()
 	}
@@ -118,14 +132,18 @@ func merge(o origin) (*Config, error) {
 	c := &Config{origin: o}
 	var inForce []leaf
 	for _, l := range o.layers {
-		inForce = dropForeignModel(inForce, l.leaves)
+		var counted []leaf
 		for _, next := range l.leaves {
-			if l.project && !next.free {
+			needsTrust := l.project && (!next.free || slices.Contains(o.guarded, next.Key))
+			if needsTrust {
 				c.NeedTrust = append(c.NeedTrust, next.Setting)
-				if !o.trusted {
-					continue
-				}
 			}
+			if !needsTrust || o.trusted {
+				counted = append(counted, next)
+			}
+		}
+		inForce = dropForeignModel(inForce, counted)
+		for _, next := range counted {
 			if next.tag.Get("merge") != "append" {
 				inForce = slices.DeleteFunc(inForce, func(old leaf) bool { return old.Key == next.Key })
 			}

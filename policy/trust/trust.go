@@ -91,8 +91,9 @@ type record struct {
 }
 
 // Inspect reviews the project at root, with the items that the caller has read,
-// against the record in a file.
-func Inspect(root, recordFile string, items []Item) *Review {
+// against the record in a file. The items named in occasional need trust in
+// some runs only, so their absence is no change.
+func Inspect(root, recordFile string, items []Item, occasional ...string) *Review {
 	r := &Review{Root: root, Items: items, record: recordFile}
 	for _, place := range places {
 		r.collect(place.kind, place.path, 0)
@@ -115,7 +116,7 @@ func Inspect(root, recordFile string, items []Item) *Review {
 		}
 		delete(old.Hashes, item.Name)
 	}
-	r.Removed = slices.Sorted(maps.Keys(old.Hashes))
+	r.Removed = slices.DeleteFunc(slices.Sorted(maps.Keys(old.Hashes)), func(name string) bool { return slices.Contains(occasional, name) })
 	r.Trusted = r.Trusted && len(r.Removed) == 0
 	return r
 }
