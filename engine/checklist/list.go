@@ -41,8 +41,9 @@ func Open(ctx context.Context, path, query string) (*List, error) {
 	return l, err
 }
 
-// version is the list at one moment: its bytes as they are, and its open items.
+// version is the list at one moment: its bytes, those decoded, and its open items.
 type version struct {
+	data []byte
 	raw  string
 	open []string
 }
@@ -52,10 +53,13 @@ func (l *List) read(ctx context.Context) (version, error) {
 	if err != nil {
 		return version{}, err
 	}
-	if text.IsBinary(data) {
-		return version{}, fmt.Errorf("%s is not UTF-8 text", l.Path)
+	decoded := text.Decode(data)
+	if text.IsBinary(decoded) {
+		return version{}, fmt.Errorf("%s is not text: save it as UTF-8", l.Path)
 	}
-	return l.parse(ctx, string(data))
+	v, err := l.parse(ctx, string(decoded))
+	v.data = data
+	return v, err
 }
 
 func (l *List) parse(ctx context.Context, raw string) (v version, err error) {
@@ -103,7 +107,7 @@ var boxLine = text.Pattern(`^[\s\x{FEFF}\x{A0}]*(?:[-*+]|\d{1,9}[.)])[\s\x{A0}]+
 func boxes(raw string) (found []box) {
 	at, closer := 0, ""
 	for line := range strings.Lines(strings.ReplaceAll(raw, "\r", "\n")) { // any line end, at the same offsets
-		trimmed := strings.TrimSpace(strings.TrimPrefix(line, text.BOM))
+		trimmed := strings.TrimSpace(line)
 		switch match := boxLine().FindStringSubmatchIndex(line); {
 		case closer == "-->" && strings.Contains(line, closer), closer != "" && strings.HasPrefix(trimmed, closer) && strings.Trim(trimmed, closer[:1]) == "":
 			closer = ""
@@ -182,10 +186,10 @@ func (l *List) withdraw(ctx context.Context, before, after version) error {
 	unticked := untick(after.raw, without(texts(boxes(after.raw), true), texts(boxes(before.raw), true)))
 	for _, raw := range []string{unticked, restoreLines(before.raw, after.raw)} {
 		if v, err := l.parse(ctx, raw); err == nil && len(l.finished(before, v)) == 0 {
-			return safefile.Write(l.Path, []byte(raw), 0o644)
+			return safefile.Write(l.Path, text.EncodeLike(after.data, raw), 0o644)
 		}
 	}
-	return safefile.Write(l.Path, []byte(before.raw), 0o644)
+	return safefile.Write(l.Path, before.data, 0o644)
 }
 
 // restoreLines puts back the lines that were changed or removed, and keeps those that were added.

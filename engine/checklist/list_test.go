@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"minder/tools/kit/text"
 )
 
 const sample = "- [ ] one\n" +
@@ -33,6 +35,7 @@ func TestFinishAndWithdraw(t *testing.T) {
 	const query = `split("\n")[] | select(startswith("TODO"))`
 	for name, c := range map[string]struct{ query, before, after, finished, withdrawn string }{
 		"ticked, and another added": {"", "\uFEFF- [ ] a\r\n", "\uFEFF- [X] a\r\n- [ ] b\xff", "a", "\uFEFF- [ ] a\r\n- [ ] b\xff"},
+		"in UTF-16":                 {"", "- [ ] a", string(text.EncodeLike([]byte("\xFF\xFE"), "- [x] a")), "a", "\xFF\xFE-\x00 \x00[\x00 \x00]\x00 \x00a\x00"},
 		"ticked with a note":        {"", "- [ ] a\n", "- [x] a (see b)\n", "a", "- [ ] a (see b)\n"},
 		"one of two alike":          {"", "- [x] a\n- [ ] a\n", "- [x] a\n- [x] a\n", "a", "- [x] a\n- [ ] a\n"},
 		"deleted":                   {"", "- [ ] a\n- [ ] b\n", "- [ ] b\nnote\n", "a", "- [ ] a\n- [ ] b\nnote\n"},

@@ -81,7 +81,7 @@ func (l *Loop) Recheck(ctx context.Context, item string) error {
 	}
 	standing, state := l.Session.Settle(ctx), event.ItemDone
 	if standing.Unmet {
-		state, err = event.ItemWithdrawn, safefile.Write(l.List.Path, []byte(untick(now.raw, []string{item})), 0o644)
+		state, err = event.ItemWithdrawn, safefile.Write(l.List.Path, text.EncodeLike(now.data, untick(now.raw, []string{item})), 0o644)
 	}
 	l.report(event.ItemEnded{Item: item, State: state, Verdict: standing.Verdict, Cost: new(0.0)})
 	return err

@@ -120,7 +120,7 @@ func read(path string, keep func(tools.Image) (event.Image, error)) (event.Attac
 	if err != nil {
 		return event.Attachment{}, err
 	}
-	if text.IsBinary(data) {
+	if text.IsBinary(text.Decode(data)) {
 		picture, err := tools.NewImage(data)
 		if err != nil {
 			return event.Attachment{}, fmt.Errorf("it is not text, and %w", err)

@@ -140,7 +140,7 @@ func (r *Review) collect(kind Kind, name string, depth int) {
 }
 
 func readItem(kind Kind, name, file string) Item {
-	if content, err := safefile.Read(file, maxShown); err == nil && !text.IsBinary(content) {
+	if content, err := safefile.Read(file, maxShown); err == nil && !text.IsBinary(text.Decode(content)) {
 		return NewItem(kind, name, text.Normalize(content))
 	}
 	f, info, err := safefile.Open(file)

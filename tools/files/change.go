@@ -15,6 +15,8 @@ import (
 type change struct {
 	path          string
 	before, after string
+	// encoded is after, in the file's own encoding.
+	encoded []byte
 	// blind says that the file also holds changes which the model has not seen.
 	blind bool
 	// result lacks the line counts, which apply adds.
@@ -50,8 +52,7 @@ func previewOf[A any](f *Files, plan func(A) (change, error)) func(json.RawMessa
 }
 
 func (f *Files) apply(c change) tools.Result {
-	after := []byte(c.after)
-	if err := safefile.Write(c.path, after, 0o666); err != nil {
+	if err := safefile.Write(c.path, c.encoded, 0o666); err != nil {
 		return f.place.Failure(err)
 	}
 	if f.desk.writers == nil {
@@ -62,7 +63,7 @@ func (f *Files) apply(c change) tools.Result {
 		result.Content += " It has other changes that you have not read."
 	} else {
 		f.desk.writers[c.path] = f
-		f.see(c.path, hashOf(after))
+		f.see(c.path, hashOf(c.encoded))
 	}
 	added, removed := diff.Count(c.before, c.after)
 	result.Summary = fmt.Sprintf("+%d -%d", added, removed)

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"minder/tools/kit/text"
-
 	"minder/tools"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 )
 
 type deleteArgs struct {
@@ -60,5 +59,5 @@ func (f *Files) planDelete(args deleteArgs) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	return change{path: path, before: string(old)}, f.unseen(path, old)
+	return change{path: path, before: string(text.Decode(old))}, f.unseen(path, old)
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,13 +33,16 @@ func (f *Files) planEdit(args editArgs) (change, error) {
 	if err != nil {
 		return change{}, f.explain(path, err)
 	}
-	before := string(old)
-	after, count, err := replace(before, args.OldString, args.NewString, args.ReplaceAll)
+	before := string(text.Decode(old))
+	if !bytes.Equal(text.EncodeLike(old, before), old) {
+		return change{}, fmt.Errorf("%s is damaged UTF-16, or not text; an edit would change other bytes of it", f.place.Show(path))
+	}
+	after, count, err := replace(before, strings.TrimPrefix(args.OldString, text.BOM), strings.TrimPrefix(args.NewString, text.BOM), args.ReplaceAll)
 	if err != nil {
 		return change{}, fmt.Errorf("%s: %w", f.place.Show(path), err)
 	}
 	// An exact match overwrites nothing unseen, so a file that has changed elsewhere may be edited.
-	return change{path: path, before: before, after: after, blind: f.unseen(path, old) != nil, result: tools.Result{
+	return change{path: path, before: before, after: after, encoded: text.EncodeLike(old, after), blind: f.unseen(path, old) != nil, result: tools.Result{
 		Content:  fmt.Sprintf("Edited %s (%s).", f.place.Show(path), text.Count(count, "replacement")),
 		Metadata: map[string]any{"occurrences": count},
 	}}, nil
@@ -123,7 +127,7 @@ func commonEnds(a, b string) (head, tail int) {
 func splice(raw, view, old string, spans []span) (string, error) {
 	var (
 		out     strings.Builder
-		c       = newCursor(raw)
+		c       = cursor{raw: raw}
 		copied  int
 		invalid = !utf8.ValidString(raw)
 	)

@@ -15,6 +15,7 @@ import (
 
 	"minder/tools"
 	"minder/tools/internal/tooltest"
+	"minder/tools/kit/text"
 )
 
 type args = tooltest.Args
@@ -43,12 +44,14 @@ func TestEditChangesOnlyWhatItNames(t *testing.T) {
 		"not UTF-8":         {"caf\xe9 = 1\n\xff\xfe\n", "= 1", "= 2", "caf\xe9 = 2\n\xff\xfe\n"},
 		"not UTF-8, quoted": {"caf\xe9 = 1\n", "caf\uFFFD = 1", "caf\uFFFD = 22", "caf\xe9 = 22\n"},
 		"BOM":               {"\uFEFFone\ntwo\n", "one", "zero\none", "\uFEFFzero\none\ntwo\n"},
+		"UTF-16":            {"\xFF\xFEa\x00\r\x00\n\x00", "a", "é\nb", "\xFF\xFE\xE9\x00\r\x00\n\x00b\x00\r\x00\n\x00"},
+		"UTF-16, big end":   {"\xFE\xFF\x00a\x00b", "b", "c", "\xFE\xFF\x00a\x00c"},
 		"BOM, quoted":       {"\uFEFFone\n", "\uFEFFone", "\uFEFF1", "\uFEFF1\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			box, dir := open(t, map[string]string{"f": c.file})
 			preview, err := box.Find("edit_file").Preview(tooltest.JSON(edit(c.old, c.new)))
-			if err != nil || preview != (tools.Preview{Path: "f", Before: c.file, After: c.want}) || tooltest.Read(t, dir, "f") != c.file {
+			if err != nil || preview != (tools.Preview{Path: "f", Before: string(text.Decode([]byte(c.file))), After: string(text.Decode([]byte(c.want)))}) || tooltest.Read(t, dir, "f") != c.file {
 				t.Errorf("the preview is %q, %v", preview, err)
 			}
 			box.OK("edit_file", edit(c.old, c.new))
@@ -69,7 +72,7 @@ func TestEditAgreesWithTheView(t *testing.T) {
 		return s
 	}
 	for range 20_000 {
-		raw := draw(1, "\uFEFF") + draw(14, "a", "b", "é", "è", "\n", "\r\n", "\xff")
+		raw := draw(14, "a", "b", "é", "è", "\n", "\r\n", "\xff")
 		old, new := draw(4, "a", "b", "é", "\n", replacement), draw(5, "a", "è", "é", "\n")
 		after, _, err := replace(raw, old, new, true)
 		if want := strings.ReplaceAll(viewOf(raw), old, new); err == nil && viewOf(after) != want {
@@ -108,7 +111,13 @@ func TestFailedEditSaysHowToSucceed(t *testing.T) {
 }
 
 func TestWriteKeepsTheFilesForm(t *testing.T) {
-	box, dir := open(t, map[string]string{"dos": "\uFEFFa\r\nb\r\n", "latin": "caf\xe9", "locked": "x"})
+	box, dir := open(t, map[string]string{"dos": "\uFEFFa\r\nb\r\n", "latin": "caf\xe9", "locked": "x", "wide": "\xFF\xFEa\x00", "torn": "\xFF\xFEa\x00b"})
+	box.Gives("read_file", args{"path": "wide"}, "a")
+	box.OK("write_file", args{"path": "wide", "content": "b"})
+	if got := tooltest.Read(t, dir, "wide"); got != "\xFF\xFEb\x00" {
+		t.Errorf("got %q", got)
+	}
+	box.Fails("edit_file", args{"path": "torn", "old_string": "a", "new_string": "c"}, "damaged UTF-16")
 	box.Gives("read_file", args{"path": "dos"}, "a\nb\n")
 	box.OK("write_file", args{"path": "dos", "content": "c\nd\n"})
 	if got := tooltest.Read(t, dir, "dos"); got != "\uFEFFc\r\nd\r\n" {

@@ -55,15 +55,12 @@ func (f *Files) read(ctx context.Context, path string, args readArgs) (tools.Res
 	if whole {
 		source = io.TeeReader(file, hash)
 	}
-	r := bufio.NewReaderSize(source, maxLine)
+	r := bufio.NewReaderSize(text.Decoding(bufio.NewReaderSize(source, 4*maxLine)), maxLine)
 	start, _ := r.Peek(maxLine) // a short file is no error, and a real one comes again below
 	var result tools.Result
 	if text.IsBinary(start) {
 		result, err = f.readImage(r, path, info.Size())
 	} else {
-		if bytes.HasPrefix(start, []byte(text.BOM)) {
-			_, _ = r.Discard(len(text.BOM)) // it has been peeked
-		}
 		w := window{first: max(args.StartLine, 1), last: args.EndLine}
 		err = w.fill(ctx, r, whole)
 		result = w.result()

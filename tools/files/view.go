@@ -3,18 +3,16 @@ package files
 import (
 	"strings"
 	"unicode/utf8"
-
-	"minder/tools/kit/text"
 )
 
-// The model does not see a file's bytes but a view of them: no byte-order mark,
-// LF for CRLF, and U+FFFD for each byte that is not UTF-8. Edits are matched in
-// the view and spliced into the bytes.
+// The model does not see a file's decoded bytes but a view of them: LF for
+// CRLF, and U+FFFD for each byte that is not UTF-8. Edits are matched in the
+// view and spliced into the bytes.
 
 const replacement = "\uFFFD"
 
 func viewOf(raw string) string {
-	return decode(strings.ReplaceAll(strings.TrimPrefix(raw, text.BOM), "\r\n", "\n"))
+	return decode(strings.ReplaceAll(raw, "\r\n", "\n"))
 }
 
 func decode(s string) string {
@@ -28,10 +26,6 @@ func decode(s string) string {
 type cursor struct {
 	raw           string
 	inRaw, inView int
-}
-
-func newCursor(raw string) *cursor {
-	return &cursor{raw: raw, inRaw: len(raw) - len(strings.TrimPrefix(raw, text.BOM))}
 }
 
 func (c *cursor) seek(viewOffset int) (rawOffset int) {
@@ -67,9 +61,6 @@ func toCRLF(s string) string {
 func inFormOf(old, content string) string {
 	if 2*strings.Count(old, "\r\n") > strings.Count(old, "\n") {
 		content = toCRLF(content)
-	}
-	if strings.HasPrefix(old, text.BOM) {
-		content = text.BOM + strings.TrimPrefix(content, text.BOM)
 	}
 	return content
 }

@@ -27,12 +27,13 @@ func (f *Files) writeTool() tools.Tool {
 func (f *Files) planWrite(args writeArgs) (change, error) {
 	path, verb := f.place.Resolve(args.Path), "Replaced"
 	old, err := load(path)
+	before := string(text.Decode(old))
 	switch {
 	case strings.HasSuffix(args.Path, "/"):
 		err = fmt.Errorf("%s names a directory; add a file name", args.Path)
 	case errors.Is(err, fs.ErrNotExist):
 		verb, err = "Created", nil
-	case err == nil && !utf8.Valid(old) && strings.Contains(args.Content, replacement):
+	case err == nil && !utf8.ValidString(before) && strings.Contains(args.Content, replacement):
 		err = fmt.Errorf("%s is not UTF-8, and each %s would destroy a byte of it; use edit_file", f.place.Show(path), replacement)
 	case err == nil:
 		err = f.unseen(path, old)
@@ -40,10 +41,13 @@ func (f *Files) planWrite(args writeArgs) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	before := string(old)
 	after := inFormOf(before, args.Content)
-	return change{path: path, before: before, after: after, result: tools.Result{
-		Content:  fmt.Sprintf("%s %s (%s).", verb, f.place.Show(path), text.Size(int64(len(after)))),
-		Metadata: map[string]any{"bytes_written": len(after)},
+	if len(before) != len(old) { // the file has a mark already
+		after = strings.TrimPrefix(after, text.BOM)
+	}
+	encoded := text.EncodeLike(old, after)
+	return change{path: path, before: before, after: after, encoded: encoded, result: tools.Result{
+		Content:  fmt.Sprintf("%s %s (%s).", verb, f.place.Show(path), text.Size(int64(len(encoded)))),
+		Metadata: map[string]any{"bytes_written": len(encoded)},
 	}}, nil
 }

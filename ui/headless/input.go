@@ -69,7 +69,7 @@ func readPipe(ctx context.Context, stdin io.Reader, stderr io.Writer) (string, e
 		}
 	}
 	// A log with a stray NUL, or the output of `find -print0`, is still text.
-	if text.IsBinary(head.data) && !utf8.ValidString(text.Cut(string(head.data), maxPiped)) {
+	if decoded := text.Decode(head.data); text.IsBinary(decoded) && !utf8.ValidString(text.Cut(string(decoded), maxPiped)) {
 		return "", engine.Usagef("the piped input is not text; to attach an image, name it in the task: @picture.png")
 	}
 	piped := []rune(strings.ReplaceAll(text.Normalize(head.data), "\x00", "\n"))

@@ -12,19 +12,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// BOM is the byte-order mark that some editors put before UTF-8 text.
-const BOM = "\uFEFF"
-
-// Normalize returns a file that a person wrote as it would be had their editor
-// added neither a byte-order mark nor carriage returns.
-func Normalize(data []byte) string {
-	ending := "\r\n"
-	if !bytes.ContainsRune(data, '\n') {
-		ending = "\r"
-	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), BOM), ending, "\n")
-}
-
 // Nearest returns the candidate that word is most likely a misspelling of.
 func Nearest(word string, among []string) (string, bool) {
 	word = strings.ToLower(word)

@@ -9,6 +9,8 @@ import (
 func TestStrings(t *testing.T) {
 	for i, c := range [][2]string{
 		{Normalize([]byte(BOM + "a\r\nb\r\n")), "a\nb\n"},
+		{Normalize([]byte("\xFF\xFE\xE9\x00\r\x00\n\x00")), "é\n"},
+		{Normalize([]byte("caf\xE9")), "caf\xE9"},
 		{Normalize([]byte("a\rb\r")), "a\nb\n"},
 		{Printable("\x1b[31mred\x1b[0m\x1b]52;c;eA==\a\tok\r\n\u202Ex\u009b\xff"), "red\tok\nx\uFFFD"},
 		{Cut("héllo", 2), "h"},
