@@ -119,7 +119,7 @@ func (j *Journal) committedSide(ctx context.Context, d tree.Delta, file string) 
 	if bytes.Contains(now, crlf) {
 		converted = bytes.ReplaceAll(before, lf, crlf)
 	}
-	object, _ := git.Repo{Dir: j.Tree.Root}.Feed(ctx, converted, "-c", "core.safecrlf=false", "hash-object", "--stdin", "--path="+d.Path)
+	object, _ := git.Repo{Dir: j.Tree.Root}.Feed(ctx, converted, "hash-object", "--stdin", "--path="+d.Path)
 	if string(bytes.TrimSpace(object)) == d.From.Hash {
 		state.Hash, err = j.store.Put(converted)
 	}

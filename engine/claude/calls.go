@@ -19,7 +19,7 @@ import (
 
 // toolNames gives Claude Code's tools the names of minder's. Any other keeps its own.
 var toolNames = map[string]string{
-	"Bash": "bash", "PowerShell": "bash", "BashOutput": "bash_job", "TaskOutput": "bash_job", "KillShell": "bash_job", "Monitor": "bash_job",
+	"Bash": "bash", "PowerShell": "bash", "BashOutput": "bash_job", "TaskOutput": "bash_job", "KillShell": "bash_job", "TaskStop": "bash_job", "Monitor": "bash_job",
 	"Read": "read_file", "NotebookRead": "read_file", "Write": "write_file", "Edit": "edit_file", "MultiEdit": "edit_file", "NotebookEdit": "edit_file",
 	"Grep": "grep", "Glob": "glob", "LS": "ls", "WebFetch": "web_fetch", "WebSearch": "web_search",
 	"TodoWrite": "todo_write", "Task": "agent", "Agent": "agent", "Skill": "skill",
@@ -37,7 +37,8 @@ type call struct {
 
 // arguments are those that say what a call changes.
 type arguments struct {
-	Command string `json:"command"`
+	Command    string `json:"command"`
+	Background bool   `json:"background"`
 	// Path is as Claude Code gave it.
 	Path      string        `json:"-"`
 	Content   string        `json:"content"`
@@ -93,10 +94,19 @@ var refusals = []string{
 	"requires approval", "requested permissions", "doesn't want to proceed", "was blocked", "has been denied", "hook error", "Refused by Loop Stop",
 }
 
+// handedOff are how it words a command that goes on in the background, such as after its time limit.
+var handedOff = []string{inBackground, "moved to the background (ID: ", "backgrounded by user with ID: "}
+
+const inBackground = "Command running in background with ID: "
+
 // finished reads a call's result, but for its changes.
 func (c call) finished(content string, isError bool) event.CallFinished {
 	result := event.CallFinished{ID: c.ID, Name: c.Name, Outcome: event.CallOK, Content: content}
 	if !isError {
+		// It has not ended, so it must not pass for a check that succeeded.
+		if c.Name == "bash" && !c.Background && slices.ContainsFunc(handedOff, func(words string) bool { return strings.Contains(content, words) }) {
+			result.Outcome, result.Summary = event.CallInterrupted, "still running"
+		}
 		return result
 	}
 	result.Outcome = event.CallFailed

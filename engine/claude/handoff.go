@@ -52,6 +52,9 @@ func (k hook) sessionStart(context.Context) Output {
 	k.emit(event.Hooked{Source: k.in.Source})
 	// File times are coarse, and this must be the session that was active last.
 	defer func() { _ = os.Chtimes(k.Ledgers.Path(k.id), time.Time{}, time.Now()) }()
+	if k.in.Source == "compact" && !k.meter.RepairPending() {
+		return Output{Notice: "minder: " + repairAdvice} // Claude Code shows nothing that PreCompact says
+	}
 	if k.in.Source != "clear" {
 		return Output{}
 	}

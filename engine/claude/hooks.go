@@ -90,7 +90,8 @@ func (h *Host) Handle(ctx context.Context, name string, in Input) (Output, error
 }
 
 func (k hook) promptSubmit(context.Context) Output {
-	if said := typed(content{{Text: k.in.Prompt}}); said != "" && !isOwnCommand(said) {
+	injected := k.in.Source == "system" || k.in.Source == "poll_event" // by Claude Code, or by another agent
+	if said := typed(content{{Text: k.in.Prompt}}); said != "" && !injected && !isOwnCommand(said) {
 		k.emit(event.Prompt{Text: said})
 	}
 	return Output{}
@@ -161,16 +162,15 @@ func (k hook) callSucceeded(context.Context) Output {
 
 func (k hook) callFailed(context.Context) Output {
 	c := k.call()
-	result := c.finished(cmp.Or(output(k.in.Error), output(k.in.ToolError)), true)
-	if k.in.Interrupted {
-		result.Outcome = event.CallInterrupted
-	}
-	return k.finish(c, result)
+	return k.finish(c, c.finished(cmp.Or(output(k.in.Error), output(k.in.ToolError)), true))
 }
 
 func (k hook) finish(c call, result event.CallFinished) Output {
 	if c.runsOwnCommand() {
 		return Output{}
+	}
+	if k.in.wasInterrupted() {
+		result.Outcome = event.CallInterrupted
 	}
 	(&recorded{workspace: cmp.Or(k.in.ProjectDir(), k.in.Dir)}).complete(&result, c, k.in.Dir)
 	result.Took = time.Duration(k.in.Milliseconds * float64(time.Millisecond))
@@ -205,9 +205,10 @@ func (k hook) stop(context.Context) Output {
 	return Output{}
 }
 
+const repairAdvice = "A summary may lose your instructions; /" + commandPrefix + "repair, then /clear, keeps them word for word."
+
 func (k hook) beforeCompaction(context.Context) Output {
-	return Output{Notice: fmt.Sprintf("minder: ROT is %d. A summary may lose your instructions; /%srepair, then /clear, keeps them word for word.",
-		k.meter.Scores().Rot.Score, commandPrefix)}
+	return Output{Notice: fmt.Sprintf("minder: ROT is %d. %s", k.meter.Scores().Rot.Score, repairAdvice)}
 }
 
 func (k hook) afterCompaction(context.Context) Output {

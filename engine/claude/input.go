@@ -97,7 +97,8 @@ func output(value json.RawMessage) string {
 	var parts struct {
 		Stdout, Stderr *string
 		Message, Error string
-		ExitCode       *int `json:"exit_code"`
+		ExitCode       *int   `json:"exit_code"`
+		Task           string `json:"backgroundTaskId"`
 		Content        content
 		File           struct{ Content string }
 	}
@@ -108,6 +109,8 @@ func output(value json.RawMessage) string {
 	}
 	said := cmp.Or(parts.Message, streams, parts.Error, parts.File.Content, parts.Content.text())
 	switch {
+	case parts.Task != "":
+		return strings.TrimSpace(said + "\n" + inBackground + parts.Task)
 	case parts.ExitCode != nil && *parts.ExitCode != 0 && !strings.HasPrefix(said, "Exit code "):
 		return fmt.Sprintf("Exit code %d\n%s", *parts.ExitCode, said)
 	case said == "" && parts.Stdout == nil:
@@ -138,4 +141,10 @@ type Specific struct {
 func replacedFile(response json.RawMessage) bool {
 	var r struct{ Type string }
 	return json.Unmarshal(response, &r) == nil && r.Type == "update"
+}
+
+// wasInterrupted reports whether a call was stopped, which a command's response may say too.
+func (in Input) wasInterrupted() bool {
+	var r struct{ Interrupted bool }
+	return in.Interrupted || json.Unmarshal(in.Response, &r) == nil && r.Interrupted
 }

@@ -51,7 +51,7 @@ func (r repo) diff(ctx context.Context, call tools.Call, args diffArgs) tools.Re
 	if err := checkRefs(args.Ref); err != nil {
 		return tools.Failed("%v", err)
 	}
-	command := []string{"diff", "--no-color", "--no-relative"}
+	command := []string{"diff", "--no-color"}
 	if args.Staged {
 		command = append(command, "--staged")
 	}

@@ -41,6 +41,7 @@ func TestHistory(t *testing.T) {
 
 func TestDiffKeepsSecrets(t *testing.T) {
 	box, dir := open(t)
+	t.Setenv("GIT_LITERAL_PATHSPECS", "1")
 	box.Terms.Secret = func(path string) bool { return path == filepath.Join(dir, ".env") }
 	tooltest.Check(t, os.WriteFile(filepath.Join(dir, ".env"), []byte("KEY=new\n"), 0o644))
 	got := box.OK("git_diff", nil)

@@ -61,7 +61,7 @@ func (t *Tree) Commit(ctx context.Context, message string) error {
 	if err := r.stage(ctx, t.skip(), true); err != nil {
 		return err
 	}
-	if !merging && r.do(ctx, "diff-index", "--quiet", "--cached", "HEAD") == nil {
+	if !merging && r.do(ctx, "diff-index", "--quiet", "--cached", "HEAD", "--") == nil {
 		return nil
 	}
 	_, err := r.feed(ctx, []byte(strings.ReplaceAll(message, "\x00", "")), "commit", "--quiet", "--no-gpg-sign", "--cleanup=verbatim", "--file=-")

@@ -1,5 +1,6 @@
 // Package git runs the git program for minder's own ends, so that no hook,
-// monitor or diff driver that a repository configures is ever started.
+// monitor or diff driver that a repository configures is ever started, and
+// no setting that suits a person changes what is read.
 package git
 
 import (
@@ -40,15 +41,21 @@ func ExitCode(err error) int {
 }
 
 var (
+	// Before git 2.36, core.fsmonitor=false would name a program.
 	settings = []string{
-		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
-		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "core.safecrlf=false", "-c", "core.ignoreStat=false",
+		"-c", "core.quotePath=false", "-c", "color.ui=false", "-c", "log.showSignature=false",
+		"-c", "diff.noprefix=false", "-c", "diff.mnemonicPrefix=false", "-c", "diff.relative=false", "-c", "diff.submodule=short",
 	}
 	// diffing are the commands that can start a diff driver.
 	diffing = []string{"diff", "diff-files", "diff-index", "diff-tree", "log", "show"}
-	// locating are the variables that would point git away from Dir. A minder
-	// that is started by a git hook inherits them.
-	locating = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
+	// misleading are the variables that would point git away from Dir, or change
+	// what a path means. A minder that is started by a git hook or an editor inherits them.
+	misleading = []string{
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+	}
 )
 
 // Command returns a git command that has not been started.
@@ -68,7 +75,7 @@ func (r Repo) UserCommand(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Dir = r.Dir
 	cmd.Env = append(slices.DeleteFunc(cmd.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(locating, name)
+		return slices.Contains(misleading, name)
 	}), r.Env...)
 	return cmd
 }
