@@ -190,13 +190,22 @@ func (m *Model) setFilter(filter string) {
 	m.arrange()
 }
 
+// review is a card's change, with the two ways to settle it.
+type review struct {
+	diff.Viewer
+	answers []pane.Action
+}
+
+func (r *review) Actions() []pane.Action { return slices.Concat(r.answers, r.Viewer.Actions()) }
+
 func (m *Model) diff(card *board.Card) tea.Cmd {
+	answers := slices.DeleteFunc(m.answers(card), func(a pane.Action) bool { return a.ID != "board.merge" && a.ID != "board.send-back" })
 	return pane.Go(func() (pane.Dialog, error) {
 		change, err := m.env.Session.CardDiff(context.Background(), card)
 		if err != nil || len(change.Changes) == 0 {
 			return nil, err
 		}
-		return diff.NewViewer(m.env, title(card), change.Changes, change.Content), nil
+		return &review{diff.NewViewer(m.env, title(card), change.Changes, change.Content), answers}, nil
 	}, func(viewer pane.Dialog) tea.Cmd {
 		if viewer == nil {
 			m.env.Screen.Warn("it has changed nothing")

@@ -49,7 +49,7 @@ func trouble(c pane.Canvas, card *board.Card) []string {
 
 func checkOf(c pane.Canvas, card *board.Card) string {
 	if card.Check == "" {
-		return c.Muted.Render("checked by the Verify Gate")
+		return c.Muted.Render("no check of its own, so the Verify Gate decides")
 	}
 	return c.Muted.Render("$ ") + cells.Line(text.Cut(card.Check, 2000))
 }

@@ -17,19 +17,27 @@ import (
 	"minder/ui/widget"
 )
 
+// latest returns a card as it is now.
+func (m *Model) latest(card *board.Card) *board.Card {
+	if latest := m.board.Card(card.ID); latest != nil && !latest.Updated.Before(card.Updated) {
+		return latest
+	}
+	return card
+}
+
+// answers are a card's actions, for a dialog about it.
+func (m *Model) answers(card *board.Card) []pane.Action {
+	answers := m.cardActions(func() *board.Card { return m.latest(card) })
+	for i := range answers {
+		answers[i].Closes = true
+	}
+	return answers
+}
+
 // open shows the whole card, with its actions at the foot.
 func (m *Model) open(card *board.Card) tea.Cmd {
 	var told *account
-	now := func() *board.Card {
-		if latest := m.board.Card(card.ID); latest != nil && !latest.Updated.Before(card.Updated) {
-			return latest
-		}
-		return card
-	}
-	sheet := &widget.Sheet{Title: title(card), Body: func(c pane.Canvas) []string { return m.sheet(c, now(), told) }, Answers: m.cardActions(now)}
-	for i := range sheet.Answers {
-		sheet.Answers[i].Closes = true
-	}
+	sheet := &widget.Sheet{Title: title(card), Body: func(c pane.Canvas) []string { return m.sheet(c, m.latest(card), told) }, Answers: m.answers(card)}
 	m.env.Screen.Open(sheet)
 	return pane.Go(func() (*account, error) {
 		// A card that has not run, or whose ledger is gone, is shown without.

@@ -21,6 +21,7 @@ const (
 	headRows = 2
 
 	narrowest = 21
+	ample     = 28
 	widest    = 44
 	gap       = 1
 	margin    = 1
@@ -39,18 +40,24 @@ type slot struct {
 }
 
 // place gives each column its room. Empty columns shrink to their heading, then
-// go; if the rest still do not fit, as many as do are shown, from the column
+// go, those off a card's usual way first; if the rest still do not fit, as many as do are shown, from the column
 // "first" on, or from as near to it as keeps the current one in view.
 func place(width int, counts []int, first, current int) []slot {
 	width -= margin
 	emptyWidth := func(status board.Status) int { return len(status) + 3 }
 	var shown, filled []int
-	spare := width
-	for i, status := range board.Statuses {
-		if shown = append(shown, i); counts[i] > 0 {
-			filled = append(filled, i)
-		} else {
-			spare -= emptyWidth(status) + gap
+	var spare int
+	for _, dropped := range [][]board.Status{nil, {board.Backlog, board.Blocked, board.Cancelled}} {
+		shown, filled, spare = nil, nil, width
+		for i, status := range board.Statuses {
+			if counts[i] > 0 {
+				shown, filled = append(shown, i), append(filled, i)
+			} else if !slices.Contains(dropped, status) {
+				shown, spare = append(shown, i), spare-emptyWidth(status)-gap
+			}
+		}
+		if spare >= len(filled)*(ample+gap) {
+			break
 		}
 	}
 	if len(filled) == 0 {
@@ -176,9 +183,10 @@ func (m *Model) viewColumns(c pane.Canvas) []string {
 			rows[y] += cells.Fit(line, slot.width) + cells.Spaces(gap)
 		}
 	}
-	if lines = append(lines, rows...); roomy {
-		lines = append(lines, " "+c.Rule.Render(strings.Repeat("─", c.Width-2)))
+	if !roomy {
+		rows = rows[:height-1] // the last gap
 	}
+	lines = append(append(lines, rows...), " "+c.Rule.Render(strings.Repeat("─", c.Width-2)))
 	return append(lines, m.glance(c.Resized(c.Width, c.Height-len(lines)), card)...)
 }
 
@@ -186,11 +194,13 @@ func heading(status board.Status) string { return strings.ReplaceAll(string(stat
 
 // outOfSight names the columns for which there is no room, each on its side.
 func (m *Model) outOfSight(c pane.Canvas) string {
-	var left, right []string
+	var left, right, empty []string
 	side := &left
 	for _, col := range m.columns {
 		if slices.ContainsFunc(m.drawn.slots, func(s slot) bool { return s.status == col.status }) {
 			side = &right
+		} else if len(col.cards) == 0 {
+			empty = append(empty, heading(col.status))
 		} else {
 			*side = append(*side, heading(col.status)+" "+cells.Number(len(col.cards)))
 		}
@@ -201,6 +211,8 @@ func (m *Model) outOfSight(c pane.Canvas) string {
 	}
 	if after != "" {
 		after += " ›"
+	} else if len(empty) > 0 {
+		after = cells.Truncate("none in "+strings.Join(empty, ", "), c.Width-6-cells.Width(before))
 	}
 	return "  " + c.Muted.Render(cells.Spread(before, after, c.Width-4))
 }

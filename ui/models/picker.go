@@ -129,7 +129,7 @@ func terms(model providers.Model) string {
 	} else if p != nil {
 		price = fmt.Sprintf("$%g in %5s out", p.Input, fmt.Sprintf("$%g", p.Output))
 	}
-	return fmt.Sprintf("%s %6s", price, cells.Number(model.Window))
+	return fmt.Sprintf("%s %6s ctx", price, cells.Number(model.Window))
 }
 
 func qualified(origin providers.Origin) string { return origin.Provider + ":" + origin.Model }

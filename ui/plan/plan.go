@@ -50,7 +50,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		}
 	}
 	if ready && !records.Replay {
-		m.env.Screen.Open(m.sheet(), pane.Wide, pane.Unasked)
+		m.env.Screen.Open(m.sheet(), pane.Docked, pane.Unasked)
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func (m *Model) Actions() []pane.Action {
 		{
 			ID: "plan.review", Keys: []string{"ctrl+x p"}, Label: "review the plan", Hint: true,
 			WhyNot: func() string { return pane.Unless(m.plan != "", "no plan is waiting") },
-			Do:     pane.Does(func() { m.env.Screen.Open(m.sheet(), pane.Wide) }),
+			Do:     pane.Does(func() { m.env.Screen.Open(m.sheet(), pane.Docked) }),
 		},
 	}
 }
@@ -108,7 +108,7 @@ func (m *Model) edit() tea.Cmd {
 		if m.plan = strings.TrimSpace(edited); m.plan == "" {
 			return m.discard()
 		}
-		m.env.Screen.Open(m.sheet(), pane.Wide)
+		m.env.Screen.Open(m.sheet(), pane.Docked)
 		return nil
 	})
 }
@@ -124,7 +124,7 @@ func (m *Model) feedback() tea.Cmd {
 			m.set(true)
 			return m.env.Screen.Submit(values[0])
 		},
-	})
+	}, pane.Docked)
 	return nil
 }
 

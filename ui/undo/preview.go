@@ -36,9 +36,12 @@ type preview struct {
 
 // newPreview is slow: it reads the first file's diff.
 func newPreview(s *engine.Session, plan *changes.Plan) *preview {
-	verb := string(plan.Cause)
+	verb, subject := string(plan.Cause), cells.Line(plan.Subject())
+	if most := 44; cells.Width(subject) > most {
+		subject = cells.Truncate(subject, most-1) + "”"
+	}
 	p := &preview{
-		session: s, plan: plan, verb: verb, title: strings.ToUpper(verb[:1]) + verb[1:] + " " + plan.Subject() + "?",
+		session: s, plan: plan, verb: verb, title: strings.ToUpper(verb[:1]) + verb[1:] + " " + subject + "?",
 		leftOut: map[int]bool{}, excerpts: map[int]pane.Block{},
 	}
 	p.accept = func() tea.Cmd {
