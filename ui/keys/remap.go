@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -68,10 +69,10 @@ func parsePress(written string) (string, error) {
 	name := written
 	for len(name) > 2 {
 		at := strings.IndexAny(name, "+-")
-		if at <= 0 || !slices.Contains(modifiers, strings.ToLower(name[:at])) {
+		if at <= 0 || !slices.Contains(modifiers, usualName(name[:at])) {
 			break
 		}
-		held, name = append(held, strings.ToLower(name[:at])), name[at+1:]
+		held, name = append(held, usualName(name[:at])), name[at+1:]
 	}
 	if utf8.RuneCountInString(name) == 1 {
 		if len(held) == 0 {
@@ -79,11 +80,21 @@ func parsePress(written string) (string, error) {
 		} else if slices.Equal(held, []string{"shift"}) {
 			return strings.ToUpper(name), nil
 		}
-	} else if name = strings.ToLower(name); !isNamed(name) {
+	} else if name = usualName(name); !isNamed(name) {
 		return "", fmt.Errorf(`%q is no key; write one like "ctrl+t", "f2" or "ctrl+x u"`, written)
 	}
 	held = slices.DeleteFunc(modifiers, func(m string) bool { return !slices.Contains(held, m) })
 	return strings.Join(append(held, strings.ToLower(name)), "+"), nil
+}
+
+// otherNames are what keyboards and other programs call the keys.
+var otherNames = map[string]string{
+	"c": "ctrl", "control": "ctrl", "m": "alt", "meta": "alt", "option": "alt", "s": "shift", "cmd": "super",
+	"escape": "esc", "return": "enter", "del": "delete", "pageup": "pgup", "pagedown": "pgdown", "pgdn": "pgdown",
+}
+
+func usualName(name string) string {
+	return cmp.Or(otherNames[strings.ToLower(name)], strings.ToLower(name))
 }
 
 func isNamed(key string) bool {
@@ -109,8 +120,19 @@ func (t Table) Check(remap Remap) (problems error) {
 			problems = errors.Join(problems, fmt.Errorf("keys.%s: no such action; %s", id, hint))
 		}
 	}
+	for _, b := range t {
+		for _, key := range b.added {
+			first, _, _ := strings.Cut(key, " ")
+			if (utf8.RuneCountInString(first) == 1 || first == "space") && overlap(b.Scope, pane.Conversation) && !b.IsMovement() {
+				problems = errors.Join(problems, fmt.Errorf("keys.%s: %s clashes with typing, and works only while the prompt is empty; add ctrl or alt", b.ID, first))
+			}
+		}
+	}
 	for _, clash := range t.Clashes() {
-		if remap[clash.A] != nil || remap[clash.B] != nil {
+		// The keys that actions share as they come are no fault of the user's.
+		if slices.ContainsFunc(t, func(b Binding) bool {
+			return (b.ID == clash.A || b.ID == clash.B) && slices.ContainsFunc(b.added, clash.collides)
+		}) {
 			problems = errors.Join(problems, fmt.Errorf("keys: %s clashes, as the key of both %s and %s; give one of them another", clash.Key, clash.A, clash.B))
 		}
 	}
@@ -119,6 +141,10 @@ func (t Table) Check(remap Remap) (problems error) {
 
 // Clash is a key that two actions have in the same place.
 type Clash struct{ Key, A, B string }
+
+func (c Clash) collides(key string) bool {
+	return strings.HasPrefix(c.Key+" ", key+" ") || strings.HasPrefix(key, c.Key+" ")
+}
 
 // Clashes lists the keys that two actions share, or that one has whole and
 // another as the start of a chord.
@@ -129,10 +155,7 @@ func (t Table) Clashes() (clashes []Clash) {
 				continue
 			}
 			for _, key := range a.Keys {
-				collides := func(other string) bool {
-					return strings.HasPrefix(key+" ", other+" ") || strings.HasPrefix(other, key+" ")
-				}
-				if clash := (Clash{key, a.ID, b.ID}); slices.ContainsFunc(b.Keys, collides) && !slices.Contains(clashes, clash) {
+				if clash := (Clash{key, a.ID, b.ID}); slices.ContainsFunc(b.Keys, clash.collides) && !slices.Contains(clashes, clash) {
 					clashes = append(clashes, clash)
 				}
 			}

@@ -22,15 +22,17 @@ func TestKeysAreReadHoweverTheyAreWritten(t *testing.T) {
 }
 
 func TestProblemsAreNamed(t *testing.T) {
-	remap, err := ParseRemap(map[string]any{"undo": "ctrl+x", "zom": "z", "quit": "control+q", "fold": "r"})
+	remap, err := ParseRemap(map[string]any{"undo": "ctrl+x", "zom": "z", "quit": "hyper+q", "fold": "r", "zoom": []any{"ctrl+x z", "o"}, "stop": []any{"Escape", "C-q"}})
 	table := Table{}.
 		Add(Everywhere, []pane.Action{{ID: "undo"}, {ID: "zoom", Keys: []string{"ctrl+x z"}}}, remap).
+		Add(Everywhere, []pane.Action{{ID: "stop", Keys: []string{"esc"}}, {ID: "back", Keys: []string{"esc"}}}, remap).
 		Add(pane.Trace, []pane.Action{{ID: "fold", Local: true}}, remap).
 		Add(pane.Diff, []pane.Action{{ID: "revert", Keys: []string{"r"}, Local: true}}, remap)
 	got := strings.Split(errors.Join(err, table.Check(remap)).Error(), "\n")
 	want := []string{
-		`keys.quit: "control+q" is no key; write one like "ctrl+t", "f2" or "ctrl+x u"`,
+		`keys.quit: "hyper+q" is no key; write one like "ctrl+t", "f2" or "ctrl+x u"`,
 		`keys.zom: no such action; did you mean "zoom"?`,
+		"keys.zoom: o clashes with typing, and works only while the prompt is empty; add ctrl or alt",
 		"keys: ctrl+x clashes, as the key of both undo and zoom; give one of them another",
 	}
 	if !slices.Equal(got, want) {

@@ -21,6 +21,8 @@ const (
 type Binding struct {
 	pane.Action
 	Scope pane.ID
+	// added are those of its keys that only the user gave it.
+	added []string
 }
 
 // Table lists bindings. Of those that share a key, the first that can act has it.
@@ -34,7 +36,7 @@ func (t Table) Add(scope pane.ID, actions []pane.Action, remap Remap) Table {
 			b.Scope = scope
 		}
 		if keys, ok := remap[action.ID]; ok {
-			b.Keys = keys
+			b.Keys, b.added = keys, slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(action.Keys, key) })
 		}
 		t = append(t, b)
 	}
@@ -182,7 +184,7 @@ type Group struct {
 
 // foremost are the actions that a new user should meet first.
 var foremost = []string{
-	"palette", "next-pane", "undo", "redo", "plan.toggle", "approve.cycle", "model", "sessions", "new", "search", "copy",
+	"palette", "undo", "redo", "plan.toggle", "model", "sessions", "new", "approve.cycle", "search", "copy", "next-pane",
 	"zoom", "theme", "history", "editor", "cancel", "quit", "help", "prompt.send", "prompt.new-line", "interrupt",
 }
 

@@ -55,7 +55,7 @@ func (u *menu) takesEnter() bool {
 
 // suggest brings the menu up to date with the word at the cursor.
 func (m *Model) suggest() tea.Cmd {
-	typed := m.beforeCursor()
+	typed := m.area.Before()
 	word := typed[strings.LastIndexFunc(typed, unicode.IsSpace)+1:]
 	switch {
 	case word == m.menu.word:
@@ -129,10 +129,8 @@ func pathOffers(paths []string, query string) (offers []offer) {
 // draft is then ready to send.
 func (m *Model) complete() (final bool) {
 	chosen := m.menu.offers[m.menu.scroll.Cursor]
-	if strings.HasSuffix(m.beforeCursor(), m.menu.word) {
-		m.erase(m.menu.word)
-	}
-	m.area.Update(tea.PasteMsg{Content: chosen.text})
+	before := m.area.Before()
+	m.area.Splice(len(before)-len(strings.TrimSuffix(before, m.menu.word)), m.pastes.foldUnfit(chosen.text))
 	m.menu.offers = nil
 	return chosen.final
 }
@@ -140,15 +138,16 @@ func (m *Model) complete() (final bool) {
 // Menu draws the offers, if there are any.
 func (m *Model) Menu(c pane.Canvas) []string {
 	offers := m.menu.offers
+	labelWidth := 0
+	for _, o := range offers {
+		labelWidth = min(max(labelWidth, cells.Width(o.label)), c.Width*2/5)
+	}
 	return m.menu.scroll.Lines(c.Resized(c.Width, min(menuRows, c.Height)), len(offers), func(i int) string {
 		o := offers[i]
 		if o.about == "" {
 			dir, name := path.Split(strings.TrimSuffix(cells.Line(o.label), "/"))
 			return cells.TruncateLeft(c.Muted.Render(dir)+name+o.label[len(strings.TrimSuffix(o.label, "/")):], c.Width-2)
 		}
-		const labelWidth = 22
-		label := cells.Line(o.label)
-		label += cells.Spaces(max(labelWidth-cells.Width(label), 2))
-		return cells.Spread(label+c.Muted.Render(cells.Line(o.about)), c.Muted.Render(o.key), c.Width-3)
+		return cells.Spread(cells.Fit(cells.Line(o.label), labelWidth)+"  "+c.Muted.Render(cells.Line(o.about)), c.Muted.Render(" "+o.key), c.Width-3)
 	})
 }

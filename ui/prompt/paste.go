@@ -39,7 +39,7 @@ type paste struct {
 
 func (m *Model) paste(content string) {
 	m.menu.close()
-	size, last := len(content), m.pastes.before(m.beforeCursor())
+	size, last := len(content), m.pastes.before(m.area.Before())
 	goesOn := last != nil && time.Since(last.at) < samePaste
 	if goesOn {
 		size += last.text.Len()
@@ -48,8 +48,8 @@ func (m *Model) paste(content string) {
 	case size > largestPaste:
 		m.env.Screen.Fail(fmt.Errorf("that paste is over the limit of %s; save it to a file and ask the model to read that", text.Size(largestPaste)))
 	case goesOn:
-		m.erase(last.marker)
-		m.area.Update(tea.PasteMsg{Content: last.add(slices.Index(m.pastes, last)+1, content)})
+		replaced := len(last.marker)
+		m.area.Splice(replaced, last.add(slices.Index(m.pastes, last)+1, content))
 	default:
 		m.area.Update(tea.PasteMsg{Content: m.pastes.fold(content, pasteLines, pasteBytes)})
 	}
@@ -92,6 +92,13 @@ func (p pastes) replace(s string, with func(*paste) string) string {
 		pairs = append(pairs, each.marker, with(each))
 	}
 	return strings.NewReplacer(pairs...).Replace(s)
+}
+
+func (p *pastes) markers() (markers []string) {
+	for _, each := range *p {
+		markers = append(markers, each.marker)
+	}
+	return markers
 }
 
 func (p pastes) expand(draft string) string {

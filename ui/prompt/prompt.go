@@ -5,7 +5,6 @@ package prompt
 import (
 	"image"
 	"strings"
-	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -32,13 +31,13 @@ type Model struct {
 	history history
 	menu    menu
 	queued  int
-	// cut is what the last kill took, for a yank.
-	cut string
 }
 
 // New returns an empty prompt.
 func New(env pane.Env, host Host) *Model {
-	return &Model{env: env, host: host, area: widget.NewArea("")}
+	m := &Model{env: env, host: host, area: widget.NewArea("")}
+	m.area.Whole = m.pastes.markers
+	return m
 }
 
 // Empty reports whether nothing is typed.
@@ -48,20 +47,13 @@ func (m *Model) Empty() bool { return m.area.LineCount() == 1 && m.area.Length()
 func (m *Model) Text() string { return m.pastes.expand(m.area.Value()) }
 
 func (m *Model) set(text string) {
-	m.area.Reset()
-	m.area.InsertString(m.pastes.foldUnfit(text))
-	m.area.Update(tea.KeyPressMsg{}) // scrolls to the cursor
+	m.area.Set(m.pastes.foldUnfit(text))
 	m.menu.close()
 }
 
 // Add puts text after the draft, on a line of its own.
 func (m *Model) Add(text string) {
-	if !m.Empty() {
-		m.area.MoveToEnd()
-		m.area.InsertString("\n")
-	}
-	m.area.InsertString(m.pastes.foldUnfit(text))
-	m.area.Update(tea.KeyPressMsg{})
+	m.area.Set(strings.TrimPrefix(m.area.Value()+"\n", "\n") + m.pastes.foldUnfit(text))
 }
 
 // Discard empties the draft. The history keeps it, in case that was a slip.
@@ -84,54 +76,10 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case tea.PasteMsg:
 		m.paste(widget.Pasted(msg))
 	case tea.KeyPressMsg:
-		m.press(msg)
+		m.area.Update(msg)
 		return m.suggest()
 	}
 	return nil
-}
-
-func (m *Model) press(key tea.KeyPressMsg) {
-	switch key.String() {
-	case "backspace":
-		if paste := m.pastes.before(m.beforeCursor()); paste != nil {
-			m.erase(paste.marker)
-			return
-		}
-	case "ctrl+k", "ctrl+u", "ctrl+w", "alt+d", "alt+backspace":
-		before := m.area.Value()
-		defer func() { m.cut = removed(before, m.area.Value(), len(m.upToCursor())) }()
-	}
-	m.area.Update(key)
-}
-
-// erase removes a word that stands just before the cursor.
-func (m *Model) erase(word string) {
-	at := len(m.upToCursor())
-	value, line, column := m.area.Value(), m.area.Line(), m.area.Column()
-	m.area.SetValue(value[:at-len(word)] + value[at:])
-	for m.area.Line() > line {
-		m.area.CursorStart()
-		m.area.CursorUp()
-	}
-	m.area.SetCursorColumn(column - utf8.RuneCountInString(word))
-}
-
-// removed returns what is in before but not in after, which differ from at on.
-func removed(before, after string, at int) string {
-	return before[at : at+max(len(before)-len(after), 0)]
-}
-
-// beforeCursor returns the current line up to the cursor.
-func (m *Model) beforeCursor() string {
-	text := m.upToCursor()
-	return text[strings.LastIndexByte(text, '\n')+1:]
-}
-
-func (m *Model) upToCursor() string {
-	lines := strings.Split(m.area.Value(), "\n")[:m.area.Line()+1]
-	last := []rune(lines[len(lines)-1])
-	lines[len(lines)-1] = string(last[:min(m.area.Column(), len(last))])
-	return strings.Join(lines, "\n")
 }
 
 func (m *Model) send(string) tea.Cmd {
@@ -184,8 +132,8 @@ func (m *Model) Actions() []pane.Action {
 			m.complete()
 			return m.suggest()
 		}, "tab"),
-		when("menu-up", "previous suggestion", "", false, m.menu.open, noMenu, pane.Does(func() { m.menu.move(-1) }), "up"),
-		when("menu-down", "next suggestion", "", false, m.menu.open, noMenu, pane.Does(func() { m.menu.move(1) }), "down"),
+		when("menu-up", "previous suggestion", "", false, m.menu.open, noMenu, pane.Does(func() { m.menu.move(-1) }), "up", "ctrl+p"),
+		when("menu-down", "next suggestion", "", false, m.menu.open, noMenu, pane.Does(func() { m.menu.move(1) }), "down", "ctrl+n"),
 		when("menu-close", "close the suggestions", "", false, m.menu.open, noMenu, pane.Does(m.menu.close), "esc"),
 		when("send", "send", "send the message; during a turn, queue it", true, hasText, "nothing is typed", m.send, "enter"),
 		{
@@ -196,9 +144,11 @@ func (m *Model) Actions() []pane.Action {
 			"no message is queued", pane.Does(m.takeBack), "up"),
 		when("older", "older message", "recall an older message", false, func() bool { return atTop() && m.history.has(-1) }, "there is none", recall(-1), "up"),
 		when("newer", "newer message", "recall a newer message", false, func() bool { return atBottom() && m.history.has(1) }, "there is none", recall(1), "down"),
-		when("yank", "put back what was cut", "", false, func() bool { return m.cut != "" }, "nothing was cut", pane.Does(func() {
-			m.area.Update(tea.PasteMsg{Content: m.cut})
-		}), "ctrl+y"),
+		when("line-up", "previous line", "", false, func() bool { return !atTop() }, "this is the first", pane.Does(func() {
+			m.area.Update(tea.KeyPressMsg{Code: tea.KeyUp})
+		}), "ctrl+p"),
+		when("yank", "put back what was cut", "", false, func() bool { return m.area.Cut() != "" }, "nothing was cut", pane.Does(m.area.Yank), "ctrl+y"),
+		{ID: "prompt.undo", Keys: widget.UndoKeys(), Label: "undo typing", Local: true, Do: pane.Does(m.area.Undo)},
 		{ID: "history", Keys: []string{"ctrl+r"}, Label: "history", About: "search your earlier messages", Do: pane.Does(m.searchHistory)},
 		{ID: "editor", Keys: []string{"ctrl+g", "ctrl+x e"}, Label: "editor", About: "write the message in $EDITOR", Do: m.edit},
 	}

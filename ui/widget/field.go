@@ -3,6 +3,7 @@ package widget
 import (
 	"image"
 	"strings"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
@@ -19,6 +20,7 @@ type Field struct {
 	// Secret shows dots in place of the text.
 	Secret bool
 	input  textinput.Model
+	editing
 }
 
 // NewField returns a field that holds value, with the cursor at its end.
@@ -27,28 +29,30 @@ func NewField(value, placeholder string) *Field {
 	f.input.SetVirtualCursor(false) // a drawn cursor would blink on a timer
 	f.input.KeyMap.Paste = key.Binding{}
 	f.input.Focus()
-	f.Set(value)
+	f.editor = f
+	f.restore(state{value, len(value)})
 	return f
 }
 
 // Value returns the text.
 func (f *Field) Value() string { return f.input.Value() }
 
-// Set replaces the text.
-func (f *Field) Set(value string) {
-	f.input.SetValue(value)
-	f.input.CursorEnd()
+func (f *Field) state() state {
+	return state{f.Value(), len(string([]rune(f.Value())[:f.input.Position()]))}
 }
+
+func (f *Field) restore(s state) {
+	f.input.SetValue(s.text)
+	f.input.SetCursor(utf8.RuneCountInString(s.text[:s.at]))
+}
+
+func (f *Field) update(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
 
 // Update takes keys and pastes, and reports whether the text changed.
 func (f *Field) Update(msg tea.Msg) bool {
-	switch msg.(type) {
-	case tea.KeyPressMsg, tea.PasteMsg:
-		before := f.Value()
-		f.input, _ = f.input.Update(msg)
-		return f.Value() != before
-	}
-	return false
+	before := f.Value()
+	f.take(msg)
+	return f.Value() != before
 }
 
 // View returns the part of the line around the cursor, and the cursor's column.
@@ -69,6 +73,7 @@ func (f *Field) View(c pane.Canvas) (line string, column int) {
 // Area is text of several lines, which grows as it is typed.
 type Area struct {
 	textarea.Model
+	editing
 	width, height int
 }
 
@@ -89,18 +94,32 @@ func NewArea(value string) *Area {
 	a.SetVirtualCursor(false)
 	a.Focus()
 	a.SetValue(value)
+	a.editor = a
 	return a
 }
 
-// Update takes keys and pastes.
-func (a *Area) Update(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		a.Model, _ = a.Model.Update(msg)
-	case tea.PasteMsg:
-		a.Model, _ = a.Model.Update(tea.PasteMsg{Content: cells.Clean(Pasted(msg))})
+func (a *Area) state() state {
+	text, start := a.Value(), 0
+	for range a.Line() {
+		start += strings.IndexByte(text[start:], '\n') + 1
 	}
+	line, _, _ := strings.Cut(text[start:], "\n")
+	runes := []rune(line)
+	return state{text, start + len(string(runes[:min(a.Column(), len(runes))]))}
 }
+
+// restore writes the end first, since the editor cannot be told a line to go to.
+func (a *Area) restore(s state) {
+	a.SetValue(s.text[s.at:])
+	a.MoveToBegin()
+	a.InsertString(s.text[:s.at])
+	a.update(nil) // scrolls to the cursor
+}
+
+func (a *Area) update(msg tea.Msg) { a.Model, _ = a.Model.Update(msg) }
+
+// Update takes keys and pastes.
+func (a *Area) Update(msg tea.Msg) { a.take(msg) }
 
 // Pasted returns a paste with plain line ends; terminals send them as returns.
 func Pasted(msg tea.PasteMsg) string {
@@ -113,7 +132,7 @@ func (a *Area) View(c pane.Canvas) ([]string, image.Point) {
 		a.width, a.height = c.Width, c.Height
 		a.MaxHeight = max(c.Height, 1)
 		a.SetWidth(max(c.Width, 2))
-		a.Model, _ = a.Model.Update(nil) // brings the cursor back into view
+		a.update(nil) // brings the cursor back into view
 	}
 	cursor := a.Cursor()
 	return strings.Split(a.Model.View(), "\n"), image.Pt(cursor.X, cursor.Y)

@@ -154,7 +154,7 @@ func (p *Picker[T]) Actions() []pane.Action {
 			WhyNot: func() string { return pane.Unless(ok, "nothing matches") },
 			Do:     func(string) tea.Cmd { return p.Choose(value) },
 		},
-		move(p.scroll.Move, -1, "up", "ctrl+p", "shift+tab"), move(p.scroll.Move, 1, "down", "ctrl+n", "tab"),
+		move(p.scroll.Move, -1, "up", "ctrl+p", "shift+tab"), move(p.scroll.Move, 1, "down", "ctrl+n", "tab", "ctrl+r"),
 		move(p.scroll.Page, -1, "pgup"), move(p.scroll.Page, 1, "pgdown"),
 	}, p.More, []pane.Action{cancel(p.Cancel)})
 }
