@@ -57,3 +57,8 @@ tasks:
   release:
     desc: Build every archive and package into dist/, without publishing
     cmd: goreleaser release --snapshot --clean
+
+  try-release:
+    desc: Install the .deb, and a clone by `go install`, and run the demo and scripted tasks with each
+    deps: [release]
+    cmd: bash .ci/try-release

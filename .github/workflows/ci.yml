@@ -10,13 +10,15 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-      - uses: golangci/golangci-lint-action@v8
-      - run: go vet ./...
-      # Tests that need the unpublished recordings skip here. .ci/run demands them.
-      - run: env -u CI go test ./...
+          go-version: 1.26.x
+      - name: Allow the user namespace that keeps the MCP servers off the network
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: bash .ci/run
+        env:
+          MINDER_TEST_NO_RECORDINGS: 1

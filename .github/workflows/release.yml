@@ -9,14 +9,15 @@ permissions:
 
 jobs:
   release:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: "~> v2"

@@ -35,9 +35,12 @@ var Root = sync.OnceValue(func() string {
 })
 
 // Binary returns the path of minder, built from this tree. With MINDER_TEST_RACE
-// set, it has the race detector.
+// set, it has the race detector; MINDER_TEST_BINARY names an installed one instead.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if installed := os.Getenv("MINDER_TEST_BINARY"); installed != "" {
+		return installed
+	}
 	path, err := build()
 	if err != nil {
 		t.Fatal(err)
@@ -132,6 +135,9 @@ func NeedEnv(t testing.TB, name string) string {
 // Shared returns a path in the directory of recordings beside the project, and skips the test without it.
 func Shared(t testing.TB, parts ...string) string {
 	t.Helper()
+	if os.Getenv("MINDER_TEST_NO_RECORDINGS") != "" {
+		t.Skip("needs the recordings, which are not published")
+	}
 	path := filepath.Join(Root(), "..", "shared", filepath.Join(parts...))
 	if _, err := os.Stat(path); err != nil {
 		Lacks(t, path)
