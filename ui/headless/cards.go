@@ -10,9 +10,7 @@ import (
 	"minder/tools/kit/text"
 )
 
-func init() { printers = append(printers, printDelegation, printCard) }
-
-func printDelegation(t *trace, e event.Event) {
+func (t *trace) showDelegation(e event.Event) {
 	switch e := e.(type) {
 	case event.Delegated:
 		if e.Card == "" {
@@ -25,7 +23,7 @@ func printDelegation(t *trace, e event.Event) {
 	}
 }
 
-func printCard(t *trace, e event.Event) {
+func (t *trace) showCard(e event.Event) {
 	switch e := e.(type) {
 	case event.CardActivity:
 		if e.Doing != "" {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"minder/engine/correct"
+
 	"golang.org/x/term"
 
 	"minder/engine"
@@ -30,9 +32,6 @@ type trace struct {
 	from  string
 	calls map[string]event.CallStarted
 }
-
-// printers show the events of features, each of which registers its own.
-var printers []func(*trace, event.Event)
 
 func newTrace(s *engine.Session, format Format) *trace {
 	return &trace{
@@ -79,9 +78,19 @@ func (t *trace) show(e event.Event) {
 		if e.Ending != event.Finished {
 			t.line(bad, "✕ "+cmp.Or(e.Error, "interrupted"))
 		}
-	}
-	for _, printer := range printers {
-		printer(t, e)
+	case event.Corrected:
+		if correct.Notable(e) {
+			t.line(warn, "◆ "+correct.Describe(e))
+		}
+	case event.Changed:
+		if e.Summary != "" {
+			t.line(dim, "· "+e.Summary)
+		}
+	default:
+		t.showChecks(e)
+		t.showDelegation(e)
+		t.showCard(e)
+		t.showChecklist(e)
 	}
 }
 

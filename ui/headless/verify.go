@@ -10,25 +10,23 @@ import (
 	"minder/tools/kit/text"
 )
 
-func init() {
-	printers = append(printers, func(t *trace, e event.Event) {
-		switch e := e.(type) {
-		case event.Checking:
-			if e.Command != "" {
-				t.line(bold, "● check "+text.FirstLine(verify.Spell(e.Check), maxResultRunes))
-			}
-		case event.Checked:
-			if !e.Asked { // the command that asked prints the result itself
-				t.checks(e)
-			}
-		case event.Receipt:
-			t.verdict(e.Standing, changeSummary(e.Files))
-		case event.Boundary:
-			if e.Decision == "would_block" {
-				t.line(warn, "! a "+e.Action+" while checks fail: "+e.Finding)
-			}
+func (t *trace) showChecks(e event.Event) {
+	switch e := e.(type) {
+	case event.Checking:
+		if e.Command != "" {
+			t.line(bold, "● check "+text.FirstLine(verify.Spell(e.Check), maxResultRunes))
 		}
-	})
+	case event.Checked:
+		if !e.Asked { // the command that asked prints the result itself
+			t.checks(e)
+		}
+	case event.Receipt:
+		t.verdict(e.Standing, changeSummary(e.Files))
+	case event.Boundary:
+		if e.Decision == "would_block" {
+			t.line(warn, "! a "+e.Action+" while checks fail: "+e.Finding)
+		}
+	}
 }
 
 func (t *trace) checks(run event.Checked) {
