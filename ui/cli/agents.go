@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -60,13 +59,8 @@ func printAgents(agents []delegate.Agent, workflows []delegate.Workflow) error {
 	return table.Flush()
 }
 
-// cell makes foreign text fit for one cell of a table.
-func cell(s string, maxRunes int) string {
-	return text.FirstLine(strings.ReplaceAll(text.Printable(s), "\t", " "), maxRunes)
-}
-
 func newAgentsExport() *cobra.Command {
-	cmd := &cobra.Command{Use: "export", Short: "Copy the bundled agents and workflows out for editing; overwrites nothing", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "export", Short: "Copy the bundled ones out for editing; overwrites nothing", Args: cobra.NoArgs}
 	toProject := cmd.Flags().Bool("project", false, "copy them to the project's .agent directory instead of $MINDER_HOME")
 	cmd.RunE = withEngine(func(_ *cobra.Command, _ []string, e *engine.Engine) error {
 		dir := e.Project.Home

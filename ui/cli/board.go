@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,8 +25,8 @@ func newBoard() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "board",
 		Short: "Open the kanban board, or add, run and merge its cards",
-		Long: "Each card runs in a worktree of its own, and reaches review only after its check ran.\n" +
-			"An ID may be shortened, or be the card's whole title.",
+		Long: "Opens the kanban board, or without a terminal lists its cards. Each card runs in\n" +
+			"a worktree of its own, and reaches review only after its check ran. An ID may be\nshortened, or be the card's whole title.",
 		Example: "  minder board add \"Retry on 503\" --check \"go test ./client\"\n  minder board run --merge --allow 'go test *'",
 		Args:    noSubcommand,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,11 +59,11 @@ func newBoardAdd() *cobra.Command {
 	flags := cmd.Flags()
 	edit := board.Edit{
 		Agent:       flags.String("agent", "", "the `AGENT` that works it (default general-purpose)"),
-		Instruction: flags.String("instruction", "", "what to do, where the title is not enough"),
+		Instruction: flags.String("instruction", "", "`TEXT` that says what to do, where the title is not enough"),
 		Acceptance:  flags.StringArray("accept", nil, "an acceptance `CRITERION`; repeat for more"),
 		Check:       flags.String("check", "", "the shell `COMMAND` that decides (default: the Verify Gate)"),
 		DependsOn:   flags.StringArray("after", nil, "the `ID` of a card that must be done first; repeat for more"),
-		Priority:    flags.String("priority", string(board.Normal), "`low|normal|high`"),
+		Priority:    flags.String("priority", string(board.Normal), "which ready card runs first: `low|normal|high`"),
 		Labels:      flags.StringArray("label", nil, "a `LABEL`; repeat for more"),
 	}
 	flags.Bool("trust", false, "allow an agent of the project's, though it is not trusted")
@@ -151,23 +150,6 @@ func withCard(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, e 
 	return cmd
 }
 
-func completeCards(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	if cmd.Name() == "move" && len(args) == 1 {
-		for _, status := range board.Statuses {
-			names = append(names, string(status))
-		}
-	} else if e, err := engine.Open(engine.Options{}); err == nil {
-		defer e.Close()
-		b, _ := e.Cards().Store.Load()
-		for _, card := range cmp.Or(b, board.New(nil)).Cards {
-			if card.Status.Open() && !slices.Contains(args, card.ID) {
-				names = append(names, cobra.CompletionWithDesc(card.ID, cell(card.Title, 60)))
-			}
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
 func newBoardShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Print a card", Args: cobra.ExactArgs(1)}
 	asJSON := cmd.Flags().Bool("json", false, "print it as a JSON object")
@@ -194,11 +176,12 @@ func newBoardShow() *cobra.Command {
 func newBoardMove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "move ID STATUS",
-		Short: "Move a card to backlog, todo, in_progress, blocked, review, done or cancelled",
-		Long:  "Moving a running card stops it. Moving one from review to todo sends it back to its agent.",
-		Args:  cobra.ExactArgs(2),
+		Short: "Move a card to another column",
+		Long: "STATUS is backlog, todo, in_progress, blocked, review, done or cancelled.\n" +
+			"Moving a running card stops it. Moving one from review to todo sends it back\nto its agent.",
+		Args: cobra.ExactArgs(2),
 	}
-	note := cmd.Flags().String("note", "", "a comment for its agent")
+	note := cmd.Flags().String("note", "", "a `COMMENT` for its agent")
 	return withCard(cmd, func(_ *cobra.Command, args []string, e *engine.Engine, before *board.Card) error {
 		card, err := e.Cards().Edit(before.ID, board.Edit{Status: &args[0], Note: *note})
 		if err != nil {

@@ -23,8 +23,9 @@ func newBoardRun() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [ID...]",
 		Short: "Work the ready cards, or the given ones, until none is ready",
-		Long: "Works the cards in todo whose dependencies are done, by priority, each in its own worktree.\n" +
-			"It exits 3 if a card's check failed or could not run, and 1 if a card is stuck for another reason.",
+		Long: "Works the cards in todo whose dependencies are done, by priority, each in its\n" +
+			"own worktree. It exits 3 if a card's check failed or could not run, and 1 if a\n" +
+			"card is stuck for another reason.",
 		ValidArgsFunction: completeCards,
 	}
 	var shift cards.Shift
@@ -122,7 +123,7 @@ func withCardSession(cmd *cobra.Command, run func(cmd *cobra.Command, s *engine.
 }
 
 func newBoardMerge() *cobra.Command {
-	cmd := &cobra.Command{Use: "merge ID", Short: "Bring a reviewed card's change into the workspace; `minder undo` takes it back"}
+	cmd := &cobra.Command{Use: "merge ID", Short: "Bring a reviewed card's change into the workspace"}
 	return withCardSession(cmd, func(cmd *cobra.Command, s *engine.Session, card *board.Card) error {
 		outcome := s.MergeCard(cmd.Context(), card.ID)
 		switch {

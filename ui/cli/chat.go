@@ -32,7 +32,8 @@ func newChat() *cobra.Command {
 		Short: "Work on a task, on the full screen or headless",
 		Long: "minder is a coding agent that can be left alone: it shows every step, runs your\n" +
 			"checks before it says done, and can undo what it changed.\n\n" +
-			"It takes the full screen, unless --no-tui or --output is given, or stdin or\nstdout is not a terminal.",
+			"It takes the full screen, unless --no-tui or --output is given, or stdin or\nstdout is not a terminal. It then exits 0 when finished, 1 if the run failed,\n" +
+			"2 for bad usage, and 3 if the checks failed or could not run.",
 		Example: "  minder\n  minder \"fix the failing test\"\n  make 2>&1 | minder \"why does this fail?\"\n  minder demo",
 		Args: func(cmd *cobra.Command, args []string) error {
 			return cmp.Or(f.check(cmd), notNearlyACommand(cmd, args))

@@ -74,7 +74,11 @@ func stablePath() (string, error) {
 
 func installReport(parts claude.Parts, dir string, removed bool) string {
 	var b strings.Builder
-	b.WriteString(map[bool]string{false: "Installed in ", true: "Removed from "}[removed] + text.Printable(dir) + ":\n")
+	verb := "Installed in "
+	if removed {
+		verb = "Removed from "
+	}
+	b.WriteString(verb + text.Printable(dir) + ":\n")
 	if parts.Hooks {
 		b.WriteString("  " + text.Count(len(claude.Events()), "hook") + "\n")
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/term"
+
 	"github.com/spf13/cobra"
 
 	"minder/engine"
@@ -65,6 +67,9 @@ func Main(args []string) int {
 		began = err == nil
 		return err
 	}
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completeFlags(root)
+	}
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {
@@ -77,9 +82,12 @@ func Main(args []string) int {
 // NewRoot returns the whole tree of commands.
 func NewRoot() *cobra.Command {
 	root := newChat()
-	root.Use = "minder [TASK]"
+	root.Use, root.Short = "minder [TASK]", "A coding agent for the terminal that can be left alone"
 	root.Version = version()
 	root.SetVersionTemplate("minder {{.Version}}\n")
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+		root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages", fmt.Sprint("FlagUsagesWrapped ", width)))
+	}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	for _, title := range []string{groupSessions, groupGauges, groupWork, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"slices"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 

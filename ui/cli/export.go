@@ -18,9 +18,10 @@ func init() { register(groupSessions, newExport) }
 func newExport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export [ID]", Short: "Write a session as Markdown, or as one HTML page", Args: cobra.MaximumNArgs(1),
-		Example: "  minder export > session.md\n  minder export 3f9a -o session.html",
+		ValidArgsFunction: completeSessions,
+		Example:           "  minder export > session.md\n  minder export 3f9a -o session.html",
 	}
-	format := cmd.Flags().String("format", "", "`markdown|html` (default: by the file's name, else markdown)")
+	format := cmd.Flags().String("format", "", "write `markdown|html` (default: by the file's name, else markdown)")
 	asHTML := cmd.Flags().Bool("html", false, "the same as --format html")
 	path := cmd.Flags().StringP("out", "o", "", "write to this `FILE` instead of stdout")
 	cmd.RunE = withEngine(func(_ *cobra.Command, args []string, e *engine.Engine) error {

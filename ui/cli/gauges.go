@@ -17,7 +17,6 @@ import (
 	"minder/engine/correct"
 	"minder/engine/event"
 	"minder/gauges"
-	"minder/themes"
 	"minder/tools/kit/text"
 	"minder/ui/cells"
 	"minder/ui/gaugepanel"
@@ -42,7 +41,6 @@ type gauged struct {
 func addDemoFlag(cmd *cobra.Command) {
 	cmd.Flags().String("demo", "", "use the made-up session `NAME`, and store nothing: "+strings.Join(correct.DemoNames, ", "))
 	cmd.MarkFlagsMutuallyExclusive("demo", "session")
-	_ = cmd.RegisterFlagCompletionFunc("demo", cobra.FixedCompletions(correct.DemoNames, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // withGauges makes a RunE that has the gauges of whatever the flags name.
@@ -165,15 +163,6 @@ func newScorecard() *cobra.Command {
 	})
 }
 
-// printCanvas draws for stdout, in the terminal's own colours, since its background is not known.
-func printCanvas() pane.Canvas {
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	if err != nil || width <= 0 {
-		width = 80
-	}
-	return pane.Canvas{Theme: themes.Bundled(themes.Terminal), Width: min(width-1, 100)}
-}
-
 // print writes lines under the title, with such colour as stdout takes.
 func (g gauged) print(lines ...string) error {
 	_, err := lipgloss.Println(printCanvas().Muted.Render(cells.Line(g.title)) + "\n\n" + strings.Join(lines, "\n"))
@@ -185,4 +174,14 @@ func (g gauged) labelDemo() {
 	if g.demo != "" && term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprintln(os.Stderr, g.title)
 	}
+}
+
+// demoOf returns the fixture that --demo names, and its change set.
+func demoOf(cmd *cobra.Command) (*correct.Fixture, gauged, error) {
+	name, _ := cmd.Flags().GetString("demo")
+	demo, err := correct.Demo(name)
+	if err != nil {
+		return nil, gauged{}, engine.Usagef("%w", err)
+	}
+	return demo, gauged{demo.Meter, demo.Add, "Demo " + name + ": a made-up session; nothing is stored", name}, nil
 }

@@ -23,8 +23,9 @@ func newLoop() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "loop FILE [GOAL]",
 		Short: "Work a Markdown checklist unattended, then wait for new items",
-		Long: "Each turn takes the first open item of FILE. Its tick stands only if the project's\n" +
-			"checks do not fail. The same command resumes the same session.",
+		Long: "Works a Markdown checklist unattended. Each turn takes the first open item of\n" +
+			"FILE, and its tick stands only if the project's checks do not fail. The same\n" +
+			"command resumes the same session.",
 		Example: "  minder loop TODO.md --once --allow 'go test *'\n  minder loop TODO.md \"port the CLI to cobra\" --keep-going --approve all",
 		Args:    cobra.MinimumNArgs(1),
 	}

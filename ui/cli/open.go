@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
-	"os"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -17,10 +14,10 @@ const settingKey = "setting"
 // addRunFlags gives a command that calls a model the flags that say how.
 func addRunFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("provider", "", "the provider: anthropic, openai, gemini, ollama, openai-compatible, or one named in config")
-	flags.String("model", "", "the model")
-	flags.Int("max-steps", 500, "stop a turn after this many steps")
-	flags.Float64("max-cost", 0, "stop after spending this many `USD`")
+	flags.String("provider", "", "the provider's `NAME`: anthropic, openai, gemini, ollama, openai-compatible, or one named in config")
+	flags.String("model", "", "the model's `NAME` (default: the provider's own)")
+	flags.Int("max-steps", 500, "stop a turn after `N` steps")
+	flags.Float64("max-cost", 0, "stop once this run has spent `USD` dollars")
 	flags.Bool("no-verify", false, "do not run the project's checks at the end of a turn")
 	for flag, key := range map[string]string{"provider": "provider", "model": "model", "max-steps": "max_steps", "max-cost": "max_cost"} {
 		flags.Lookup(flag).Annotations = map[string][]string{settingKey: {key}}
@@ -38,7 +35,6 @@ func addRightsFlags(cmd *cobra.Command) {
 	for _, flag := range []string{"approve", "allow"} {
 		flags.Lookup(flag).Annotations = map[string][]string{settingKey: {flag}}
 	}
-	_ = cmd.RegisterFlagCompletionFunc("approve", cobra.FixedCompletions([]string{"ask", "edits", "all"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // engineOptions reads whichever of the run flags cmd has.
@@ -96,12 +92,4 @@ func openGuest(e *engine.Engine, prefix string) (*engine.Session, error) {
 		return nil, err
 	}
 	return e.Start(engine.Start{Origin: event.OriginHeadless, Resume: id, Guest: true})
-}
-
-// printJSON writes one value to stdout, for a --json flag.
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

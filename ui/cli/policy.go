@@ -40,7 +40,7 @@ func newPolicyTest() *cobra.Command {
 	var t policyTest
 	cmd := &cobra.Command{
 		Use:   "test [LINE | CALL | SESSION | -]",
-		Short: "Print what would become of a shell line, a call or a session's calls",
+		Short: "Judge a shell line, a call or a session's calls",
 		Long: "Prints each decision (allow, ask or block) with the rule or hook that made it.\n" +
 			"Nothing is run. With - or no argument it reads stdin: calls as JSON, or one\nshell line a line.",
 		Example: "  minder policy test 'git status && rm -fr build'\n" +

@@ -38,9 +38,10 @@ func settleTrust(ctx context.Context, options engine.Options) (*engine.Engine, e
 func newTrust() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Review the project's hooks, servers, plugins, agents and settings, and let them load",
-		Long: "Shows the project's content that can run code or change what minder allows, and\n" +
-			"trusts it as it stands. Any change to it asks again. On a terminal you are asked first.",
+		Short: "Review the project's hooks, servers and settings; let them load",
+		Long: "Shows the project's hooks, servers, plugins, agents and settings that can run\n" +
+			"code or change what minder allows, and trusts them as they stand. Any change to\n" +
+			"them asks again. On a terminal you are asked first.",
 		Args: cobra.NoArgs,
 	}
 	yes := cmd.Flags().BoolP("yes", "y", false, "trust it without asking")

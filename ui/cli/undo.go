@@ -23,8 +23,9 @@ func newUndo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo [N]",
 		Short: "Take back the file changes of the last turn, or of the last N",
-		Long: "Take back what the last N turns in this workspace changed, by file tool, command or subagent.\n" +
-			"Your own edits are kept, git's index and history are left alone, and `minder redo` reverses it.",
+		Long: "Takes back what the last N turns in this workspace changed, by file tool,\n" +
+			"command or subagent. Your own edits are kept, git's index and history are left\n" +
+			"alone, and `minder redo` reverses it.",
 		Args: cobra.MaximumNArgs(1),
 	}
 	preview := addDryRunFlag(cmd)

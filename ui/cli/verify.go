@@ -110,16 +110,6 @@ func (f *verifyFlags) check(ctx context.Context, s *engine.Session) (event.Check
 	return s.Verify(ctx, f.full)
 }
 
-// demoOf returns the fixture that --demo names, and its change set.
-func demoOf(cmd *cobra.Command) (*correct.Fixture, gauged, error) {
-	name, _ := cmd.Flags().GetString("demo")
-	demo, err := correct.Demo(name)
-	if err != nil {
-		return nil, gauged{}, engine.Usagef("%w", err)
-	}
-	return demo, gauged{demo.Meter, demo.Add, "Demo " + name + ": a made-up session; nothing is stored", name}, nil
-}
-
 func (f *verifyFlags) demo(cmd *cobra.Command) error {
 	demo, g, err := demoOf(cmd)
 	if err != nil {

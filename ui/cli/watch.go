@@ -24,6 +24,7 @@ type source interface {
 
 func newWatch() *cobra.Command {
 	cmd := &cobra.Command{Use: "watch [ID]", Short: "Follow a live session on the full screen, read-only", Args: cobra.MaximumNArgs(1)}
+	cmd.ValidArgsFunction = completeSessions
 	transcript := cmd.Flags().String("transcript", "", "follow this Claude Code transcript `FILE` instead")
 	cmd.RunE = withEngine(func(cmd *cobra.Command, args []string, e *engine.Engine) error {
 		from, name, err := watched(e, append(args, "")[0], *transcript)
