@@ -3,8 +3,6 @@ package themes
 import (
 	"image/color"
 	"strconv"
-
-	"charm.land/lipgloss/v2"
 )
 
 // Indexed returns the palette for a terminal of 256 colours. The nearest colour
@@ -26,7 +24,7 @@ func replace(value string, index func(color.RGBA) int) string {
 	if value == "" || value[0] != '#' {
 		return value
 	}
-	return strconv.Itoa(index(color.RGBAModel.Convert(lipgloss.Color(value)).(color.RGBA)))
+	return strconv.Itoa(index(rgb(value)))
 }
 
 // grey returns the step of the grey ramp that is as bright as c.

@@ -59,3 +59,6 @@ func (i Ink) Render(line string) string {
 
 // Bold returns one line of text in this ink, and bold.
 func (i Ink) Bold(line string) string { return bold.Render(i.Render(line)) }
+
+// Solid returns one line of text cut out of a block of this ink's colour.
+func (i Ink) Solid(line string) string { return reverse.Render(i.Bold(line)) }

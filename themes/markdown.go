@@ -19,7 +19,7 @@ func (t *Theme) Markdown() ansi.StyleConfig {
 	style.Strong.Bold, style.Emph.Italic, style.Strikethrough.CrossedOut = on, on, on
 	style.Code.Color = colour(p.Info)
 	style.Link.Color, style.Link.Underline = colour(p.Muted), on
-	style.LinkText.Color = colour(p.Info)
+	style.LinkText.Color, style.LinkText.Bold = colour(p.Info), on
 	style.Image, style.ImageText = style.Link, style.LinkText
 	style.Item.BlockPrefix, style.Enumeration.BlockPrefix = "• ", ". "
 	return style

@@ -46,13 +46,13 @@ type Entry struct {
 
 var bundled = []Entry{
 	{Dark, "cool and quiet", Palette{
-		Background: "#14161b", Text: "#dcdfe6", Muted: "#969eb0", Rule: "#3a404e", Surface: "#1e2129", Selected: "#2a2f3d",
+		Background: "#14161b", Text: "#dcdfe6", Muted: "#969eb0", Rule: "#3a404e", Surface: "#21242e", Selected: "#2d3142",
 		Accent: "#b4a0ff", Info: "#6cc7e6", Good: "#7fd49a", Warn: "#ebc06d", Bad: "#ff8b8b",
-		Added: "#152b1f", Removed: "#35191e", AddedWord: "#1f4a30", RemovedWord: "#5f252e",
+		Added: "#153323", Removed: "#411b24", AddedWord: "#1f5737", RemovedWord: "#702835",
 		Keyword: "#c9a3f5", String: "#a3d68f", Number: "#f2ad7c", Comment: "#969eb0", Function: "#85b8ff", Type: "#6fd3cb",
 	}},
 	{Light, "ink on white", Palette{
-		Background: "#fdfdfe", Text: "#22252d", Muted: "#5a6172", Rule: "#cdd1db", Surface: "#f1f2f6", Selected: "#e5e5f5",
+		Background: "#fdfdfe", Text: "#22252d", Muted: "#5a6172", Rule: "#cdd1db", Surface: "#eff0f5", Selected: "#e5e5f5",
 		Accent: "#6139cf", Info: "#09658a", Good: "#176c37", Warn: "#835700", Bad: "#b82234",
 		Added: "#e2f6e7", Removed: "#fde9ea", AddedWord: "#b5e8c2", RemovedWord: "#f9c6cb",
 		Keyword: "#8032b8", String: "#2a6b1c", Number: "#9e4607", Comment: "#5a6172", Function: "#1b55c2", Type: "#076a68",
@@ -76,7 +76,7 @@ var bundled = []Entry{
 		Keyword: "#ffafff", String: "#afffaf", Number: "#ffd787", Comment: "#d0d0d0", Function: "#afd7ff", Type: "#87ffff",
 	}},
 	{"colorblind", "blue against orange, never red against green", Palette{
-		Background: "#14161b", Text: "#e2e4ea", Muted: "#9ba3b4", Rule: "#3f4554", Surface: "#1e2129", Selected: "#2a2f3d",
+		Background: "#14161b", Text: "#e2e4ea", Muted: "#9ba3b4", Rule: "#3f4554", Surface: "#21242e", Selected: "#2d3142",
 		Accent: "#e6b8dc", Info: "#b9dcf0", Good: "#62b5ff", Warn: "#f2e55c", Bad: "#ff9a42",
 		Added: "#11273f", Removed: "#38230d", AddedWord: "#194270", RemovedWord: "#5e370d",
 		Keyword: "#e0a6d0", String: "#9fd0ff", Number: "#f5b971", Comment: "#9ba3b4", Function: "#f0e68c", Type: "#8fd8e0",

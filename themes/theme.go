@@ -19,6 +19,9 @@ type Theme struct {
 	// Backgrounds of a diff's lines, and of the words that changed in them.
 	Added, Removed, AddedWord, RemovedWord Ink
 
+	// Glow runs from Accent to Info, for the name on the first screen.
+	Glow [6]Ink
+
 	// Text and Background are for a theme that fills the screen itself.
 	Text, Background Ink
 
@@ -28,7 +31,7 @@ type Theme struct {
 // New makes a theme from a palette.
 func New(name string, p Palette) *Theme {
 	var none Ink
-	return &Theme{
+	t := &Theme{
 		Name: name, Palette: p, Text: pen(p.Text, none), Background: wash(p.Background, none),
 		Strong: bold, Italic: italic, Muted: pen(p.Muted, faint), Rule: pen(p.Rule, faint),
 		Accent: pen(p.Accent, none), Info: pen(p.Info, none),
@@ -40,6 +43,10 @@ func New(name string, p Palette) *Theme {
 		keyword: pen(p.Keyword, none), literal: pen(p.String, none), number: pen(p.Number, none),
 		comment: pen(p.Comment, faint), function: pen(p.Function, none), typeName: pen(p.Type, none),
 	}
+	for i := range t.Glow {
+		t.Glow[i] = pen(mix(p.Accent, p.Info, float64(i)/float64(len(t.Glow)-1)), none)
+	}
+	return t
 }
 
 // Band returns the ink of a gauge's band, counted from the calmest: stable,

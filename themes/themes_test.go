@@ -4,36 +4,29 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
-// contrast is the ratio that WCAG 2 defines.
-func contrast(a, b string) float64 {
-	luminance := func(value string) (sum float64) {
-		r, g, b, _ := lipgloss.Color(value).RGBA()
-		for i, channel := range []uint32{r, g, b} {
-			c := float64(channel) / 0xffff
-			if c <= 0.04045 {
-				c /= 12.92
-			} else {
-				c = math.Pow((c+0.055)/1.055, 2.4)
-			}
-			sum += c * []float64{0.2126, 0.7152, 0.0722}[i]
-		}
-		return sum + 0.05
-	}
-	return max(luminance(a), luminance(b)) / min(luminance(a), luminance(b))
-}
+func contrast(a, b string) float64 { return ratio(rgb(a), rgb(b)) }
 
 func TestEveryTextReadsOnEveryBackground(t *testing.T) {
 	if got := contrast("#767676", "#ffffff"); math.Abs(got-4.54) > 0.01 {
 		t.Fatalf("the formula gives %.2f for WCAG's own example", got)
 	}
-	for _, entry := range bundled {
+	entries := slices.Clone(bundled)
+	for name, backgrounds := range map[string]string{Dark: "#1e1e1e #282c34 #002b36 #300a24 #2e3440 #3f3f3f", Light: "#fdf6e3 #eff1f5 #fbf1c7 #e1e2e7"} {
+		for background := range strings.FieldsSeq(backgrounds) {
+			p := Bundled(name).Palette.On(rgb(background))
+			if entries = append(entries, Entry{Name: name + " on " + background, Palette: p}); contrast(p.Surface, background) < 1.1 {
+				t.Errorf("%s cannot be seen on %s", p.Surface, background)
+			}
+		}
+	}
+	for _, entry := range entries {
 		if entry.Name == Terminal {
 			continue // its colours are the user's
 		}

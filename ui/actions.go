@@ -121,7 +121,7 @@ func (r *root) paneActions() []pane.Action {
 	return actions
 }
 
-func either(ok bool, yes, no string) string {
+func either[T any](ok bool, yes, no T) T {
 	if ok {
 		return yes
 	}

@@ -7,7 +7,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"minder/ui/chrome"
 	"minder/ui/keys"
 	"minder/ui/pane"
 )
@@ -99,63 +98,4 @@ func (r *root) pressIn(d *dialog, key tea.KeyPressMsg) tea.Cmd {
 	}
 	b.Passive = true // whatever opened the dialog was allowed to
 	return r.perform(b.Action, "")
-}
-
-// box draws a dialog in its frame, within a canvas. However little room there
-// is, its title and its keys stay in view.
-func (r *root) box(d *dialog, c pane.Canvas) (rows []string, cursor *image.Point) {
-	inner := c.Resized(c.Width-2*chrome.Inset, 1)
-	foot := chrome.Hints(inner, d.bindings(r.remap).Hints())
-	spaced := c.Height >= 10
-	room := c.Height - 2 - len(foot)
-	if spaced {
-		room--
-	}
-	inner.Height, inner.Focused = max(room, 1), true
-	view := r.viewOf(d.Dialog, inner)
-	lines := slices.Clip(view.Lines[:min(len(view.Lines), max(room, 0))])
-	d.body = image.Rect(chrome.Inset, 1, c.Width-chrome.Inset, 1+len(lines))
-	if r.frame.dialogTypes = view.Cursor != nil; !d.armed() && view.Cursor == nil {
-		foot = make([]string, len(foot))
-		foot[0] = c.Muted.Render("…")
-	}
-	if spaced {
-		lines = append(lines, "")
-	}
-	box := chrome.Box{Ink: c.Accent, Title: c.Strong.Render(view.Title), Note: view.Note, Lines: append(lines, foot...)}
-	if d.is(pane.Unasked) {
-		box.Ink = c.Warn
-	}
-	return box.Draw(c), view.Cursor
-}
-
-// place records where a dialog's box went, and puts the cursor in it.
-func (r *root) place(d *dialog, corner image.Point, cursor *image.Point) {
-	d.body = d.body.Add(corner)
-	if cursor != nil && cursor.Add(d.body.Min).In(d.body) {
-		r.frame.cursor = new(cursor.Add(d.body.Min))
-	}
-}
-
-// overlay lays a dialog over the dimmed panes. Its top stays put as it grows or shrinks.
-func (r *root) overlay(d *dialog, c pane.Canvas, rows []string) {
-	const usual, widest = 88, 170
-	width, top := min(c.Width-4, usual), min(max(len(rows)-22, 0)/3, 6)
-	if d.is(pane.Wide) {
-		width, top = min(c.Width-2, widest), min(top, 1)
-	}
-	if c.Width < usual {
-		width = c.Width
-	}
-	box, cursor := r.box(d, c.Resized(width, len(rows)-2*top))
-	if len(rows)-len(box) > 2*top {
-		top = max(top, min((len(rows)-len(box))/2, 2))
-	}
-	corner := image.Pt((c.Width-width)/2, top)
-	r.frame.cursor = nil
-	r.place(d, corner, cursor)
-	if below := rows[min(top+len(box), len(rows)):]; len(below) < 3 {
-		clear(below) // half of the prompt's frame would look like part of the dialog
-	}
-	chrome.Overlay(c, rows, box, corner.X, corner.Y)
 }

@@ -19,11 +19,12 @@ func (r *root) foot(c pane.Canvas) []string {
 	var above []string
 	switch d := r.top(); {
 	case d != nil && d.is(pane.Docked):
-		if room < comfortable {
-			box, cursor, room = nil, nil, c.Height+context
+		var frame chrome.Box
+		if room < comfortable || r.prompt != nil && r.prompt.Empty() { // it takes the prompt's place
+			frame, box, cursor, room = r.statusFrame(c), nil, nil, c.Height+either(room < comfortable, context, 0)
 		}
 		var at *image.Point
-		above, at = r.box(d, c.Resized(c.Width, max(room-context, min(comfortable, c.Height))))
+		above, at = r.box(d, c.Resized(c.Width, max(room-context, min(comfortable, c.Height))), frame)
 		r.place(d, image.Pt(0, c.Height-len(box)-len(above)), at)
 	case r.chord != "":
 		above = r.chordBox(c)
@@ -45,7 +46,7 @@ func (r *root) shelf(c pane.Canvas) (rows []string) {
 	}
 	strip, ok := r.panes[pane.Gauges].(pane.Strip)
 	if ok && len(rows) == 0 && !r.frame.plan.Shows(pane.Gauges) && !slices.Contains(r.look.Layout.Hidden, pane.Gauges) {
-		rows = []string{strings.TrimLeft(strip.Strip(c.Resized(c.Width-2, 1)), " ")}
+		rows = []string{strings.TrimLeft(strip.Strip(inner), " ")}
 	}
 	rows = append(r.status.Queued(inner), rows...)
 	rows = rows[max(len(rows)-c.Height, 0):]
@@ -69,9 +70,15 @@ func (r *root) chordBox(c pane.Canvas) []string {
 	return chrome.Box{Ink: c.Rule, Title: c.Strong.Render(r.chord), Lines: chrome.Columns(hints, narrowest, c.Width-2*chrome.Inset)}.Draw(c)
 }
 
-func (r *root) promptBox(c pane.Canvas) (rows []string, cursor *image.Point) {
+// statusFrame is an empty box with the session's state set into it.
+func (r *root) statusFrame(c pane.Canvas) chrome.Box {
 	box := chrome.Box{Ink: c.Rule, Title: r.status.Activity(c, r.asking()), FootLeft: r.status.Rights(c)}
 	box.FootRight = r.status.Figures(c.Resized(c.Width-cells.Width(box.FootLeft)-11, 1))
+	return box
+}
+
+func (r *root) promptBox(c pane.Canvas) (rows []string, cursor *image.Point) {
+	box := r.statusFrame(c)
 	if r.watching() {
 		return []string{chrome.Rule(c, c.Rule, "─", c.Join(box.FootLeft, box.Title), box.FootRight, "─")}, nil
 	}
@@ -92,6 +99,9 @@ func (r *root) promptBox(c pane.Canvas) (rows []string, cursor *image.Point) {
 	var at image.Point
 	if box.Lines, at = r.prompt.View(inner, placeholder); inner.Focused {
 		cursor = &at
+	}
+	if c.Height >= airy && len(box.Lines) == 1 {
+		box.Lines = append(box.Lines, "")
 	}
 	if inner.Focused && d == nil {
 		if box.Ink = c.Accent; r.status.Plan {
@@ -114,7 +124,12 @@ func (r *root) lastRow(c pane.Canvas) string {
 	case r.toast.warns:
 		return "  " + c.Warn.Render(pane.SignWarn+" "+r.toast.text)
 	case r.toast.text != "":
-		return "  " + c.Good.Render(pane.SignGood) + " " + r.toast.text
+		row := "  " + c.Good.Render(pane.SignGood) + " " + r.toast.text
+		hints := chrome.Hints(c.Resized(c.Width-cells.Width(row)-6, 1), r.here().Hints())
+		if d == nil && len(hints) > 0 && cells.Width(row+hints[0])+6 <= c.Width {
+			return cells.Spread(row, hints[0], c.Width-2)
+		}
+		return row
 	case d != nil:
 		return ""
 	case r.chord != "":

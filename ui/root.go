@@ -134,7 +134,7 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		r.width, r.height, r.selection = msg.Width, msg.Height, nil
 	case tea.BackgroundColorMsg:
-		r.look.SetLight(!msg.IsDark())
+		r.look.SetBackground(msg)
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore {
 			cells.JoinEmoji(!msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset())

@@ -118,7 +118,8 @@ func (r *root) draw() []string {
 // mainColumn stacks the header, the leading pane, and all that stands on the prompt.
 func (r *root) mainColumn(c pane.Canvas) []string {
 	plan := r.frame.plan
-	header := chrome.Header{Label: r.options.Label, Place: r.status.Place(r.options.Scratch)}
+	header := chrome.Header{Label: r.options.Label}
+	header.Dir, header.Branch = r.status.Place(r.options.Scratch)
 	if len(plan.Side) == 0 {
 		for _, id := range r.order {
 			header.Tabs = append(header.Tabs, chrome.Tab{ID: id, Badge: r.panes[id].Badge(c), Current: id == r.focus})
@@ -133,7 +134,7 @@ func (r *root) mainColumn(c pane.Canvas) []string {
 	}
 	place := layout.Place{ID: plan.Lead, Rectangle: image.Rect(0, 2, c.Width, c.Height-len(foot))}
 	if plan.Lead == pane.Conversation {
-		r.conversation.Alone, r.conversation.HideThinking = !plan.Shows(pane.Trace) && !plan.Shows(pane.Diff), r.look.HideThinking
+		r.conversation.Alone, r.conversation.HideThinking = !plan.Shows(pane.Diff), r.look.HideThinking
 		if c.Height >= airy && place.Dy() > 2 {
 			rows = append(rows, "")
 		}

@@ -92,6 +92,13 @@ func (call *Call) Subject() string {
 	return *call.subject
 }
 
+// Brief gives it a shorter subject than its arguments do, unless that is empty.
+func (call *Call) Brief(subject string) {
+	if subject != "" {
+		call.subject = new(cells.Line(subject))
+	}
+}
+
 // Output is what it has printed so far, or its result.
 func (call *Call) Output() string {
 	switch {
@@ -103,6 +110,20 @@ func (call *Call) Output() string {
 		return ""
 	}
 	return call.Result.Display.Text
+}
+
+// Prints reports whether it is a command, or may yet turn out to be one.
+func (call *Call) Prints() bool {
+	return call.Running() || call.Name == "bash" && call.Result.Outcome != event.CallDenied || call.Result.ExitCode != nil
+}
+
+// Printed is Output less the remarks for the model that its title already makes.
+func (call *Call) Printed() string {
+	printed := call.Output()
+	if !call.Running() {
+		printed = strings.TrimSuffix(strings.TrimPrefix(printed, "(no output)"), "["+call.Result.Summary+"]")
+	}
+	return strings.TrimRight(printed, "\n")
 }
 
 // Changes are what it did to the workspace.
@@ -117,7 +138,7 @@ func (call *Call) Changes() []event.Change {
 // line that redraws itself, as a progress bar does, only the last state shows.
 func (call *Call) Tail(count int) []string {
 	var tail []string
-	for rest := call.Output(); rest != "" && len(tail) < count; {
+	for rest := call.Printed(); rest != "" && len(tail) < count; {
 		start := strings.LastIndexByte(rest, '\n')
 		line := strings.TrimRight(rest[start+1:], "\r")
 		line = cells.Clean(text.Cut(line[strings.LastIndexByte(line, '\r')+1:], 1000))
@@ -150,7 +171,7 @@ func (call *Call) Title(c pane.Canvas) string {
 		return call.Sign(c) + " " + c.Named(d.Style).Render(cells.Line(d.Text))
 	}
 	verb := call.Verb()
-	return call.Sign(c) + " " + c.Muted.Render(verb) + cells.Spaces(max(verbWidth-cells.Width(verb), 1)) + call.Subject()
+	return call.Sign(c) + " " + c.Info.Render(verb) + cells.Spaces(max(verbWidth-cells.Width(verb), 1)) + call.Subject()
 }
 
 // Outcome is its result in a few words.
@@ -166,7 +187,8 @@ func (call *Call) Outcome(c pane.Canvas) string {
 	case r.Display != nil:
 		return c.Named(r.Display.Style).Render(cells.Line(text.FirstLine(call.Output(), 200)))
 	case r.Outcome == event.CallFailed:
-		return c.Bad.Render(cmp.Or(summary, cells.Line(text.FirstLine(r.Content, 200))))
+		why := cmp.Or(summary, cells.Line(text.FirstLine(r.Content, 200)))
+		return c.Bad.Render(strings.TrimPrefix(why, call.Subject()+" "))
 	case r.Outcome == event.CallInterrupted:
 		return c.Muted.Render(cmp.Or(summary, "interrupted"))
 	}

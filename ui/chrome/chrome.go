@@ -3,6 +3,7 @@
 package chrome
 
 import (
+	"path/filepath"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -26,14 +27,17 @@ type Tab struct {
 // Header is the top row.
 type Header struct {
 	Tabs []Tab
-	// Label flags a demo or a watched session; Place is the directory.
-	Label, Place string
+	// Label flags a demo or a watched session.
+	Label, Dir, Branch string
 }
 
 // Draw returns the row, and the column at which each tab ends.
 func (h Header) Draw(c pane.Canvas) (row string, ends []int) {
 	const tabsWidth = 64
-	row = "  " + c.Accent.Bold("minder") + " "
+	row = " " + c.Accent.Solid(" minder ") + " "
+	if c.Selected.Color == nil { // then the current tab is the solid one
+		row = "  " + c.Accent.Bold("minder") + " "
+	}
 	if len(h.Tabs) > 0 && c.Width < tabsWidth+cells.Width(h.Label) {
 		row = " "
 	}
@@ -48,7 +52,7 @@ func (h Header) Draw(c pane.Canvas) (row string, ends []int) {
 		case c.Selected.Color == nil:
 			row += c.Match.Render(" " + name + cells.Plain(badge) + " ")
 		default:
-			row += c.Selected.Render(" " + c.Strong.Render(name) + badge + " ")
+			row += c.Selected.Render(" " + c.Accent.Bold(name) + badge + " ")
 		}
 		ends = append(ends, cells.Width(row))
 	}
@@ -56,16 +60,27 @@ func (h Header) Draw(c pane.Canvas) (row string, ends []int) {
 	if h.Label != "" {
 		label = c.Warn.Render(cells.Line(h.Label))
 	}
-	const shortestPlace = 12
-	place := ""
-	if room := c.Width - cells.Width(row) - cells.Width(label) - 6; room >= shortestPlace {
-		place = c.Muted.Render(cells.TruncateLeft(cells.Line(h.Place), room))
-	}
+	place := h.place(c, c.Width-cells.Width(row)-cells.Width(label)-6)
 	if len(h.Tabs) == 0 {
-		return cells.Spread(row+" "+place, label, c.Width-2), nil
+		return cells.Spread(row+place, label, c.Width-2), nil
 	}
 	right := cells.Truncate(c.Join(place, label), c.Width-3-cells.Width(row))
-	return cells.Spread(row, right, c.Width-2), ends
+	return c.Fill(c.Surface, cells.Spread(row, right, c.Width-2)), ends
+}
+
+// place gives up whole parts when short of room: the parent directories, then the branch.
+func (h Header) place(c pane.Canvas, room int) string {
+	parent, name := filepath.Split(cells.Line(h.Dir))
+	branch := ""
+	if h.Branch != "" {
+		branch = c.Muted.Render(" (" + cells.Line(h.Branch) + ")")
+	}
+	for _, place := range []string{c.Muted.Render(parent) + name + branch, name + branch, name} {
+		if cells.Width(place) <= room {
+			return place
+		}
+	}
+	return cells.Truncate(name, room)
 }
 
 // Rule draws a line across the canvas, with a text set into each end.
@@ -118,13 +133,37 @@ func (b Box) Draw(c pane.Canvas) []string {
 const hintGap = "   "
 
 // Hints sets hints in as many rows as they need. Each is whole on its row.
-func Hints(c pane.Canvas, bindings keys.Table) (rows []string) {
-	for _, b := range bindings {
-		hint := c.KeyHint(b.Shown(), b.Label)
-		if last := len(rows) - 1; last >= 0 && cells.Width(rows[last]+hintGap+hint) <= c.Width {
-			rows[last] += hintGap + hint
+func Hints(c pane.Canvas, bindings keys.Table) []string {
+	return flow(c.Width, hintGap, len(bindings), func(i int) string { return c.KeyHint(bindings[i].Shown(), bindings[i].Label) })
+}
+
+// Buttons is Hints for a dialog's answers. The first is solid, in the dialog's ink.
+func Buttons(c pane.Canvas, ink themes.Ink, bindings keys.Table) []string {
+	if c.Selected.Color == nil {
+		return Hints(c, bindings)
+	}
+	on := func(tint themes.Ink) []string {
+		return flow(c.Width, " ", len(bindings), func(i int) string {
+			b := bindings[i]
+			if i == 0 && len(bindings) > 1 {
+				return ink.Solid(" " + b.Shown() + " " + b.Label + " ")
+			}
+			return tint.Render(" " + ink.Bold(b.Shown()) + " " + b.Label + " ")
+		})
+	}
+	if rows := on(c.Selected); len(rows) <= 1 {
+		return rows
+	}
+	return on(themes.Ink{}) // tints on two rows would run together
+}
+
+func flow(width int, gap string, count int, draw func(int) string) (rows []string) {
+	for i := range count {
+		next := draw(i)
+		if last := len(rows) - 1; last >= 0 && cells.Width(rows[last])+len(gap)+cells.Width(next) <= width {
+			rows[last] += gap + next
 		} else {
-			rows = append(rows, hint)
+			rows = append(rows, next)
 		}
 	}
 	return rows

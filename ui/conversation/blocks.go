@@ -8,9 +8,7 @@ import (
 
 	"minder/engine/event"
 	"minder/tools/kit/text"
-	"minder/ui/calls"
 	"minder/ui/cells"
-	"minder/ui/diff"
 	"minder/ui/pane"
 )
 
@@ -18,8 +16,6 @@ import (
 const (
 	promptRows = 12
 	noteRows   = 3
-	outputRows = 4
-	diffRows   = 12
 )
 
 // Notice returns a block that tells the user something.
@@ -73,7 +69,7 @@ func divider(words string) pane.Block {
 
 // folded wraps only as much of a text as is shown, and says how much is not.
 func (m *Model) folded(c pane.Canvas, source string, rows int) (lines []string, more string) {
-	source = strings.Trim(source, "\n")
+	source, c.Width = strings.Trim(source, "\n"), c.Width-1 // a tint's last cell stays empty
 	if m.unfolded {
 		return cells.Wrap(cells.Clean(source), c.Width-2), ""
 	}
@@ -81,10 +77,13 @@ func (m *Model) folded(c pane.Canvas, source string, rows int) (lines []string, 
 	if lines = cells.Wrap(cells.Clean(head), c.Width-2); len(lines) <= rows+1 && head == source {
 		return lines, ""
 	}
-	return lines[:min(rows, len(lines))], foldMark(c, text.Count(strings.Count(source, "\n")+1, "line")+" in all")
+	return lines[:min(rows, len(lines))], m.foldMark(c, text.Count(strings.Count(source, "\n")+1, "line")+" in all")
 }
 
-func foldMark(c pane.Canvas, hidden string) string {
+func (m *Model) foldMark(c pane.Canvas, hidden string) string {
+	if m.unfolded {
+		return c.Muted.Render("… " + hidden)
+	}
 	return c.Join(c.Muted.Render("… "+hidden), c.Hint("unfold", "unfold"))
 }
 
@@ -102,9 +101,15 @@ func (m *Model) promptBlock(e event.Prompt) pane.Block {
 			facts = append(facts, c.Muted.Render("attached ")+c.Info.Render(cells.Line(attachment.Name)))
 		}
 		if row := c.Join(append(facts, more)...); row != "" {
-			lines = append(lines, cells.Wrap(row, c.Width-2)...)
+			lines = append(lines, cells.Wrap(row, c.Width-3)...)
 		}
-		return indent(c.Accent.Render("┃")+" ", lines)
+		for i, line := range lines {
+			lines[i] = c.Accent.Render(pane.SignCursor) + " " + line
+			if c.Selected.Color != nil {
+				lines[i] = c.Fill(c.Selected, lines[i])
+			}
+		}
+		return lines
 	}
 }
 
@@ -139,77 +144,4 @@ func todoBlock(items []event.Todo) pane.Block {
 		}
 		return lines
 	}
-}
-
-func (m *Model) callBlock(call *calls.Call) pane.Block {
-	return func(c pane.Canvas) []string {
-		if call.Hidden() {
-			return nil
-		}
-		title := strings.TrimRight(call.Title(c), " ")
-		facts := cells.Truncate(c.Join(call.Outcome(c), call.Took(c, false)), max(c.Width/2, c.Width-cells.Width(title)-2))
-		lines := []string{cells.Truncate(title, c.Width-cells.Width(facts)-2) + "  " + facts}
-		switch {
-		case !m.Alone:
-		case call.Running() || call.Failed() && call.Result.ExitCode != nil:
-			for _, line := range call.Tail(outputRows) {
-				lines = append(lines, c.Rule.Render("  │ ")+c.Muted.Render(cells.Truncate(line, c.Width-4)))
-			}
-		case len(call.Changes()) == 1:
-			lines = append(lines, indent("  ", m.smallDiff(c.Resized(c.Width-2, c.Height), call.Changes()[0]))...)
-		}
-		return lines
-	}
-}
-
-// smallDiff shows the start of a change. It reads the store while drawing,
-// which it does once, and only for a change that is small.
-func (m *Model) smallDiff(c pane.Canvas, change event.Change) []string {
-	const mostLines, mostBytes = 200, 128 << 10
-	if m.env.Session == nil || change.Binary || change.Added+change.Removed > mostLines {
-		return nil
-	}
-	before, errBefore := m.env.Session.Content(change.Before)
-	after, errAfter := m.env.Session.Content(change.After)
-	if errBefore != nil || errAfter != nil || len(before)+len(after) > 2*mostBytes {
-		return nil // the diff pane says why
-	}
-	lines := diff.Preview(change.Path, string(before), string(after))(c)
-	if len(lines) > diffRows+1 && !m.unfolded {
-		return append(slices.Clip(lines[:diffRows]), foldMark(c, text.Count(len(lines)-diffRows, "more line")))
-	}
-	return lines
-}
-
-// welcome is shown until the first message, centred in so many rows.
-func welcome(c pane.Canvas, rows int, watching bool) []string {
-	if watching {
-		return c.Empty("Nothing has happened in this session yet.")
-	}
-	tips := [][2]string{
-		{"@", "attach a file"},
-		{"/", "run a command"},
-		{c.Key("plan.toggle"), "plan before changing anything"},
-		{c.Key("sessions"), "resume an earlier session"},
-		{c.Key("palette"), "search everything minder can do"},
-	}
-	const width, markRows = 44, 4
-	lines := []string{
-		c.Accent.Render("      ▀         █"),
-		c.Accent.Render("█▀█▀▄ █ █▀▀▄ ▄▀▀█ ▄▀▀▄ █▄▀"),
-		c.Accent.Render("█ █ █ █ █  █ █  █ █▀▀▀ █"),
-		c.Accent.Render("▀ ▀ ▀ ▀ ▀  ▀  ▀▀▀  ▀▀▀ ▀"),
-		"Describe a task. Every step is shown,",
-		"checked, and can be undone.",
-		"",
-	}
-	for _, tip := range tips {
-		if tip[0] != "" {
-			lines = append(lines, c.Strong.Render(cells.Fit(tip[0], 10))+c.Muted.Render(tip[1]))
-		}
-	}
-	if len(lines) > rows {
-		lines = lines[markRows:min(markRows+rows, len(lines))]
-	}
-	return append(make([]string, max(rows-len(lines), 0)/2), indent(cells.Spaces((c.Width-width)/2), lines)...)
 }

@@ -17,7 +17,7 @@ import (
 type Model struct {
 	// Narrators are the features that add blocks of their own.
 	Narrators []pane.Narrator
-	// Alone says that no trace or diff is in view, so calls show more here.
+	// Alone says that the diff pane is not in view, so edits show here.
 	Alone bool
 	// HideThinking folds the model's thinking to a line.
 	HideThinking bool
@@ -34,8 +34,10 @@ type Model struct {
 	todoList pane.Block
 	seq      int
 	// turns counts those that ended; a block is drawn afresh after each.
-	turns    int
-	unfolded bool
+	turns     int
+	unfolded  bool
+	subagents subagents
+	greeting  greeting
 	window
 }
 
@@ -44,7 +46,9 @@ type Model struct {
 type entry struct {
 	seq int
 	// gap asks for a blank row above it.
-	gap  bool
+	gap bool
+	// card marks the news of a card, which stands close to the next.
+	card bool
 	draw pane.Block
 	// source is its text as written, for search and copy. It lies in its
 	// message, if it has one, at start.
@@ -168,6 +172,7 @@ func (m *Model) fold(r event.Record) {
 		follows := len(m.entries) > 0 && m.entries[len(m.entries)-1].call != nil
 		m.add(&entry{gap: !follows, call: call, draw: m.callBlock(call)})
 	}
+	m.subagents.fold(r.Event, m.running)
 	switch e := r.Event.(type) {
 	case event.Delta:
 		m.hear(e)
@@ -193,7 +198,8 @@ func (m *Model) fold(r event.Record) {
 	}
 	for _, narrator := range m.Narrators {
 		if block := narrator.Narrate(r); block != nil {
-			m.Say(block)
+			_, card := r.Event.(event.CardMoved)
+			m.add(&entry{gap: !card || len(m.entries) == 0 || !m.entries[len(m.entries)-1].card, card: card, draw: block})
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"minder/themes"
+	"minder/ui/calls"
 	"minder/ui/cells"
 	"minder/ui/pane"
 	"minder/ui/widget"
@@ -147,7 +148,7 @@ func (m *Model) View(c pane.Canvas) pane.View {
 		}
 	}
 	if free := c.Height - len(lines); free > 0 && m.count() == len(m.entries) && !m.hasMessage() {
-		lines = append(lines, welcome(c, free, m.env.Session == nil)...)
+		lines = append(lines, m.welcome(c, free)...)
 	}
 	if m.scrolled && len(lines) > 0 {
 		lines[len(lines)-1] = m.below(c)
@@ -161,7 +162,7 @@ func (m *Model) below(c pane.Canvas) string {
 	if m.unseen {
 		words = c.Accent.Bold("↓ new below")
 	}
-	return cells.Spread("", c.Surface.Render(" "+c.Join(words, c.Hint("conversation.page-down", "scroll"))+" "), c.Width)
+	return cells.Spread("", c.Selected.Render(" "+c.Join(words, c.Hint("conversation.page-down", "scroll"))+" "), c.Width)
 }
 
 // Find scrolls to a match. A new search looks upward from the last row in view.
@@ -180,7 +181,7 @@ func (m *Model) Find(query string, step int) bool {
 	_, found := widget.Seek(from.entry, step, m.count(), func(i int) bool {
 		e := m.at(i)
 		lacks := func(word string) bool { return !pane.Matches(e.source, word) } // word by word, as markup may lie between
-		if e.source != "" && slices.ContainsFunc(words, lacks) || e.call != nil && !pane.Matches(e.call.Verb()+" "+e.call.Subject(), query) {
+		if e.source != "" && slices.ContainsFunc(words, lacks) || e.call != nil && !mayShow(e.call, query) {
 			return false // without drawing it
 		}
 		if step > 0 && m.findIn(i, query, 0, step) || step < 0 && m.findIn(i, query, len(m.lines(i))-1, step) {
@@ -193,6 +194,13 @@ func (m *Model) Find(query string, step int) bool {
 		return unseen
 	})
 	return found
+}
+
+// mayShow reports whether a call's title, or the end of what it printed, holds a query.
+func mayShow(call *calls.Call, query string) bool {
+	const tailBytes = 600
+	printed := call.Output()
+	return pane.Matches(call.Verb()+" "+call.Subject(), query) || call.Prints() && pane.Matches(printed[max(len(printed)-tailBytes, 0):], query)
 }
 
 func (m *Model) findIn(i int, query string, line, step int) bool {

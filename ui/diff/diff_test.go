@@ -37,7 +37,7 @@ func showing(files ...*file) *Model {
 func plain(lines []string) string {
 	var out strings.Builder
 	for _, line := range lines {
-		out.WriteString(strings.TrimRight(cells.Plain(line), " \u00a0") + "\n")
+		out.WriteString(strings.TrimRight(cells.Plain(line), " ") + "\n")
 	}
 	return out.String()
 }
@@ -59,7 +59,7 @@ func TestSideBySideSetsALineBesideItsReplacement(t *testing.T) {
      8 -     return sum(x, y)   │   9 +     return sum(x, z)
      9   }                      │  10   }
 `
-	if got := strings.ReplaceAll(plain(m.View(canvas(63, 12)).Lines), "\u00a0", " "); got != want {
+	if got := plain(m.View(canvas(63, 12)).Lines); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

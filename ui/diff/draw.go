@@ -18,6 +18,8 @@ type painter struct {
 	pane.Canvas
 	// plain leaves the syntax uncoloured, where colour would cost too much.
 	plain bool
+	// ground lies behind the lines that did not change.
+	ground themes.Ink
 }
 
 func (p painter) row(r row) string {
@@ -30,14 +32,14 @@ func (p painter) row(r row) string {
 		if within := strings.TrimRight(cells.Line(r.hunk.within), " {:"); within != "" {
 			facts = p.Join(facts, p.Muted.Render(p.Italic.Render(within)))
 		}
-		return cells.Truncate(" "+p.Rule.Render(strings.Repeat("┄", r.file.digits+2))+" "+facts, p.Width)
+		return p.Fill(p.ground, " "+p.Rule.Render(strings.Repeat("┄", r.file.digits+2))+" "+facts)
 	case lineRow:
 		return p.side(r, r.right, false, p.Width)
 	case pairRow:
 		left := half(p.Width)
 		return p.side(r, r.left, true, left) + p.Rule.Render("│") + p.side(r, r.right, false, left)
 	case commentRow:
-		return filled(p.Surface, indent+p.Accent.Render("┃ ")+r.text, p.Width)
+		return p.Fill(p.Surface, indent+p.Accent.Render("┃ ")+r.text)
 	}
 	return ""
 }
@@ -48,7 +50,7 @@ func (p painter) side(r row, i int, old bool, width int) string {
 		return cells.Spaces(width)
 	}
 	l := &r.hunk.lines[i]
-	tint, ink, number := themes.Ink{}, p.Muted, l.number()
+	tint, ink, number := p.ground, p.Muted, l.number()
 	switch {
 	case l.Op == diff.Added:
 		tint, ink = p.Added, p.Good
@@ -68,16 +70,7 @@ func (p painter) side(r row, i int, old bool, width int) string {
 	case r.part > 0:
 		code = "" // the line beside it is longer
 	}
-	return filled(tint, lead+code, width)
-}
-
-// filled tints a row out to its width. Its last cell is a space that does not
-// break: trailing spaces are drawn by erasing, which in some terminals drops the tint.
-func filled(tint themes.Ink, line string, width int) string {
-	if tint.Color == nil {
-		return cells.Fit(line, width)
-	}
-	return tint.Render(cells.Fit(line, width-1) + "\u00a0")
+	return p.Resized(width, 1).Fill(tint, lead+code)
 }
 
 // paintBatch is how many lines are coloured together. More would give the lexer
@@ -142,7 +135,7 @@ func (p painter) header(f *file, folded bool) string {
 		facts = strings.TrimSpace(p.Muted.Render(word) + " " + facts)
 	}
 	name := Path(p.Canvas, f.Path, p.Width-cells.Width(facts)-5, p.Strong)
-	return filled(p.Surface, cells.Spread(" "+p.Muted.Render(sign)+" "+name, facts, p.Width-1), p.Width)
+	return p.Fill(p.Surface, cells.Spread(" "+p.Muted.Render(sign)+" "+name, facts, p.Width-1))
 }
 
 // Path draws a path in at most width cells: its directory muted, its name in an ink.

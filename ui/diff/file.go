@@ -73,7 +73,7 @@ func loadFile(change event.Change, content contentOf) *file {
 	if errBefore != nil || errAfter != nil {
 		return f.noted("its content is not stored")
 	}
-	f.compare(string(before), string(after))
+	f.compare(string(before), string(after), diff.Context)
 	return f
 }
 
@@ -89,7 +89,7 @@ func describeMode(mode fs.FileMode) string {
 	return fmt.Sprintf("mode %o", mode.Perm())
 }
 
-func (f *file) compare(before, after string) {
+func (f *file) compare(before, after string, context int) {
 	if text.IsBinary([]byte(text.Cut(before, 8000))) || text.IsBinary([]byte(text.Cut(after, 8000))) {
 		f.noted("binary")
 		return
@@ -97,7 +97,7 @@ func (f *file) compare(before, after string) {
 	old := strings.Split(before, "\n")
 	f.Added, f.Removed = 0, 0
 	shown, within := 0, ""
-	for _, source := range diff.Hunks(before, after, diff.Context) {
+	for _, source := range diff.Hunks(before, after, context) {
 		h := &hunk{Hunk: source, path: f.Path, lines: make([]line, len(source.Lines))}
 		start := max(h.OldStart-1, 0)
 		for _, skipped := range old[shown:start] {

@@ -4,22 +4,30 @@ import (
 	"sync"
 
 	"minder/engine/event"
+	"minder/tools/kit/diff"
 	"minder/ui/pane"
 )
 
 // Preview draws one file's change whole, for a dialog.
 func Preview(path, before, after string) pane.Block {
-	compared := sync.OnceValue(func() *file {
-		f := &file{Change: event.Change{Path: path, Op: event.Modified}}
-		if before == "" {
-			f.Op = event.Created
-		} else if after == "" {
-			f.Op = event.Deleted
-		}
-		f.compare(before, after)
-		return f
-	})
-	return func(c pane.Canvas) []string { return compared().draw(c, none) }
+	f := sync.OnceValue(func() *file { return fileOf(path, before, after, diff.Context) })
+	return func(c pane.Canvas) []string { return f().draw(c, none) }
+}
+
+// Glimpse draws a change with one line of context, for the conversation.
+func Glimpse(c pane.Canvas, path, before, after string) []string {
+	return fileOf(path, before, after, 1).draw(c, none)
+}
+
+func fileOf(path, before, after string, context int) *file {
+	f := &file{Change: event.Change{Path: path, Op: event.Modified}}
+	if before == "" {
+		f.Op = event.Created
+	} else if after == "" {
+		f.Op = event.Deleted
+	}
+	f.compare(before, after, context)
+	return f
 }
 
 // Excerpt reads a change, which is slow, and returns a block that draws as much
@@ -41,7 +49,7 @@ func (f *file) draw(c pane.Canvas, limit int) []string {
 	}
 	lines := make([]string, len(l.rows))
 	for i, r := range l.rows {
-		lines[i] = painter{c, i >= coloured}.row(r)
+		lines[i] = painter{c, i >= coloured, c.Surface}.row(r)
 	}
 	return lines
 }

@@ -120,7 +120,7 @@ func (m *Model) View(c pane.Canvas) pane.View {
 		for i, entry := range widget.Pad(m.fileList(c), c.Height) {
 			view.Lines = append(view.Lines, cells.Fit(entry, m.list.width)+c.Rule.Render("│")+body[i])
 		}
-	case c.Height >= 16:
+	case c.Height >= 16 && len(m.files) > 2: // two headings are found without a list
 		m.list.width, m.list.height = c.Width, min(len(m.files), c.Height/5)
 		body := m.body(c.Resized(c.Width, c.Height-m.list.height-1))
 		view.Lines = slices.Concat(m.fileList(c), []string{""}, body)

@@ -128,6 +128,9 @@ func (h *hunk) changedWords(i int) []span {
 		if l.Op == diff.Added {
 			from, to = edit.ReplStart, edit.ReplEnd
 		}
+		if to-from > 1 && mine[from] == " " {
+			from++ // a mark starts with its word
+		}
 		s := span{width(mine[:from]), width(mine[:to])}
 		if last := len(spans) - 1; last >= 0 && s.from-spans[last].to <= 1 {
 			spans[last].to = s.to // one mark reads better than two with a sliver between

@@ -39,23 +39,23 @@ func Bar(c pane.Canvas, now correct.Snapshot, g gauges.Gauge) string {
 	if past < 6 {
 		past = 0
 	}
-	return fmt.Sprintf("%s %s %s  %s  %s", name, c.Meter(share(reading.Score), min(room-past, 40), ink), score, band, sparkline(c, g, now.History[g], past))
+	return fmt.Sprintf("%s %s %s  %s  %s", name, c.Meter(share(reading.Score), min(room-past, 60), ink), score, band, sparkline(c, g, now.History[g], past))
 }
 
 func share(score int) float64 { return float64(score) / 100 }
 
 // sparkline draws the latest scores, the newest at the right, each in its own band's ink.
 func sparkline(c pane.Canvas, g gauges.Gauge, history []int, width int) string {
-	levels := [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇"}
+	levels := [...]string{"⣀", "⣤", "⣶", "⣿"}
 	history = history[max(len(history)-width, 0):]
 	var b strings.Builder
-	b.WriteString(cells.Spaces(width - len(history)))
+	b.WriteString(c.Rule.Render(strings.Repeat(levels[0], width-len(history))))
 	for _, score := range history {
 		ink := c.Band(int(g.Band(score)))
 		if g.Band(score) == gauges.Stable {
 			ink = c.Rule
 		}
-		b.WriteString(ink.Render(levels[(score*(len(levels)-1)+50)/100]))
+		b.WriteString(ink.Render(levels[min(score*len(levels)/100, len(levels)-1)]))
 	}
 	return b.String()
 }

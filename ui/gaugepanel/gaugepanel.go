@@ -9,6 +9,7 @@ import (
 	"minder/engine/correct"
 	"minder/engine/event"
 	"minder/gauges"
+	"minder/themes"
 	"minder/ui/cells"
 	"minder/ui/pane"
 	"minder/ui/widget"
@@ -134,7 +135,7 @@ func (m *Model) Narrate(r event.Record) pane.Block {
 		if record.RepairRecord != nil {
 			back = "/rewind brings the old context back"
 		}
-		lines := cells.Hang(c.Info.Render("◆")+" ", cells.Line(correct.Describe(record)), c.Width)
+		lines := cells.Hang(c.Info.Render("◆")+" ", c.Code(cells.Line(correct.Describe(record)), themes.Ink{}), c.Width)
 		if m.env.Session == nil {
 			return lines
 		}

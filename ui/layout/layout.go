@@ -112,10 +112,11 @@ func Arrange(width, height int, choices Choices, focus pane.ID, wants []Want) Pl
 // with more for the one that has the focus.
 func share(rows int, choices Choices, focus pane.ID, wants []Want) []int {
 	shares, weights := make([]int, len(wants)), make([]int, len(wants))
-	fair, total := rows/len(wants), 0
-	for i, want := range wants {
+	total, left := 0, len(wants)
+	for i, want := range slices.Backward(wants) { // what the last panes leave, the first may have
+		fair := rows / left
 		if need := want.Rows + choices.Taller[want.ID]; want.Rows > 0 && (need <= fair+1 || want.ID == focus && need <= 2*fair) {
-			shares[i] = max(need, 1)
+			shares[i], left = max(need, 1), left-1
 		} else {
 			shares[i], weights[i] = 1, choices.weight(want.ID, 0)
 		}
@@ -132,6 +133,9 @@ func share(rows int, choices Choices, focus pane.ID, wants []Want) []int {
 			more := rows * weight / total
 			shares[i], rows, total = shares[i]+more, rows-more, total-weight
 		}
+	}
+	if len(wants) > 1 && !wants[0].Active { // empty panes look best at the sizes that they will have
+		shares[1], rows = shares[1]+rows, 0
 	}
 	shares[0] += rows
 	return shares

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image/color"
 	"io/fs"
 	"path/filepath"
 
@@ -40,8 +41,10 @@ type Look struct {
 	// readOnly protects a file that this program could not read.
 	readOnly bool
 	light    bool
-	chosen   themes.Entry
-	theme    *themes.Theme
+	// background is the terminal's own, once it has said.
+	background color.Color
+	chosen     themes.Entry
+	theme      *themes.Theme
 }
 
 // Open reads the choices in minder's home. Despite an error, the look is usable.
@@ -118,6 +121,9 @@ func (l *Look) Current() *themes.Theme {
 	default:
 		l.theme = themes.Bundled(themes.Dark)
 	}
+	if l.chosen.Name == themes.Auto && l.background != nil && !l.fewColours() {
+		l.theme = themes.New(l.theme.Name, l.theme.Palette.On(l.background))
+	}
 	if l.Profile == colorprofile.ANSI256 {
 		l.theme = themes.New(l.theme.Name, l.theme.Palette.Indexed())
 	}
@@ -146,6 +152,13 @@ func (l *Look) Ask() tea.Cmd {
 func (l *Look) SetLight(light bool) {
 	if light != l.light {
 		l.light, l.theme = light, nil
+	}
+}
+
+// SetBackground takes the terminal's answer to Ask.
+func (l *Look) SetBackground(answer tea.BackgroundColorMsg) {
+	if answer.Color != l.background {
+		l.light, l.background, l.theme = !answer.IsDark(), answer.Color, nil
 	}
 }
 

@@ -45,11 +45,11 @@ func (p Piece) Lines(c pane.Canvas) []string {
 		return cells.Wrap(styled(c.Theme, strings.TrimSpace(source), 0), width)
 	}
 	quotes, indent, marker, rest := peel(source)
-	bar := strings.Repeat(c.Rule.Render("│")+" ", min(quotes, width/8))
+	bar := strings.Repeat(c.Muted.Render("│")+" ", min(quotes, width/8))
 	lead, rest := listSign(c, marker, rest)
 	lines := cells.Hang(cells.Spaces(min(indent, width/3))+lead, styled(c.Theme, rest, 0), width-cells.Width(bar))
-	for i := range lines {
-		lines[i] = bar + lines[i]
+	for i := 0; i < len(lines) && quotes > 0; i++ {
+		lines[i] = bar + c.Italic.Render(lines[i])
 	}
 	return lines
 }
@@ -59,26 +59,22 @@ func listSign(c pane.Canvas, marker, item string) (sign, rest string) {
 	case marker == "":
 		return "", item
 	case len(marker) > 1:
-		return c.Muted.Render(marker) + " ", item
+		return c.Accent.Render(marker) + " ", item
 	case strings.HasPrefix(item, "[ ] "):
 		return c.Muted.Render(pane.SignWaiting) + " ", item[4:]
 	case strings.HasPrefix(item, "[x] "), strings.HasPrefix(item, "[X] "):
 		return c.Good.Render(pane.SignGood) + " ", item[4:]
 	}
-	return c.Muted.Render("•") + " ", item
+	return c.Accent.Render("•") + " ", item
 }
 
 func (p Piece) codeLines(c pane.Canvas) []string {
 	indent := cells.Spaces(min(p.fence.indent, c.Width/3))
-	edge := " "
-	if c.Surface.Color == nil {
-		edge = c.Rule.Render("│") + " "
-	}
 	width := min(c.Width, widestProse) - len(indent)
 	var lines []string
 	for _, line := range c.Highlight(p.fence.language, strings.TrimSuffix(cells.Clean(p.dedented()), "\n")) {
 		for _, row := range cells.Break(line, width-2) {
-			lines = append(lines, indent+c.Surface.Render(cells.Fit(edge+row, width)))
+			lines = append(lines, indent+c.Resized(width, 1).Panel(row))
 		}
 	}
 	return lines
@@ -90,11 +86,14 @@ func tableLines(c pane.Canvas, source string) []string {
 	if first, _, _ := strings.Cut(drawn, "\n"); cells.Width(first) > c.Width {
 		drawn = styled(c.Theme, source, max(c.Width, 1))
 	}
-	lines := strings.Split(drawn, "\n")
+	lines, head := strings.Split(drawn, "\n"), strings.Contains(drawn, "──")
 	for i, line := range lines {
 		if plain := cells.Plain(line); strings.Trim(plain, "─┼ ") == "" {
-			lines[i] = c.Rule.Render(plain)
+			lines[i], head = c.Rule.Render(plain), false
 		} else {
+			if head {
+				line = c.Strong.Render(line)
+			}
 			lines[i] = strings.ReplaceAll(line, "│", c.Rule.Render("│"))
 		}
 	}

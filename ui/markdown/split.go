@@ -137,7 +137,7 @@ func (s *splitter) textLine(line string, at int) {
 	k := kindOf(bare)
 	if s.lines > 0 {
 		last := s.pieces[len(s.pieces)-1]
-		quotes, _, marker, _ := peel(line)
+		quotes, _, marker, _ := peel(line + " ") // an item's space may not have arrived yet
 		goesOn := k == prose && quotes == 0 && marker == "" && len(last.Source) < proseBytes
 		if k == last.kind && (goesOn || k == table && s.lines < 4*mostLines) {
 			s.grow(line, at)

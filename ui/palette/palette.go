@@ -23,7 +23,11 @@ func Open(screen pane.Screen, table keys.Table, focus pane.ID) {
 			if b.IsMovement() || b.ID == "palette" || strings.HasPrefix(b.ID, "prompt.") {
 				continue
 			}
-			item := widget.Item[keys.Binding]{Label: b.Label, Detail: b.About, Note: ways(b), Value: b}
+			item := widget.Item[keys.Binding]{Label: b.Label, Detail: b.About, Value: b}
+			item.Note, _, _ = strings.Cut(b.Command(), " ")
+			if len(b.Keys) > 0 {
+				item.Key = b.Shown()
+			}
 			if b.Scope != keys.Everywhere && b.Scope != keys.SidePanes && b.Scope != pane.Conversation {
 				item.Label = string(b.Scope) + ": " + item.Label
 			}
@@ -61,15 +65,6 @@ func focusFirst(table keys.Table, focus pane.ID) []keys.Group {
 		return groups
 	}
 	return slices.Concat(groups[at:at+1], groups[:at], groups[at+1:])
-}
-
-// ways gives an action's command and its key.
-func ways(b keys.Binding) string {
-	b.Args = ""
-	if len(b.Keys) == 0 {
-		return b.Command()
-	}
-	return strings.TrimSpace(b.Command() + "  " + b.Shown())
 }
 
 // OpenSheet shows every key, by where it works, and then every command.

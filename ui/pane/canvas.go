@@ -88,9 +88,40 @@ func (c Canvas) Row(line string, current bool) string {
 	case !current:
 		return "  " + line
 	case c.Focused:
-		return c.Selected.Render(cells.Fit(c.Accent.Render(SignCursor)+" "+line, c.Width))
+		return c.Fill(c.Selected, c.Accent.Render(SignCursor)+" "+line)
 	}
 	return c.Rule.Render(SignCursor) + " " + line
+}
+
+// Fill fits a line to the canvas, on a tint. Its last cell is a concealed space:
+// plain ones would be drawn by erasing, which in some terminals drops the tint.
+func (c Canvas) Fill(tint themes.Ink, line string) string {
+	if tint.Color == nil || c.Width == 0 {
+		return tint.Render(cells.Fit(line, c.Width))
+	}
+	return tint.Render(cells.Fit(line, c.Width-1) + "\x1b[8m \x1b[28m")
+}
+
+// Panel sets a line of code or output apart: on a tint, or else behind a rail.
+func (c Canvas) Panel(line string) string {
+	if c.Surface.Color == nil {
+		return cells.Truncate(c.Rule.Render("│")+" "+line, c.Width)
+	}
+	return c.Fill(c.Surface, " "+line)
+}
+
+// Code draws what stands in backquotes as code, and the rest in an ink.
+func (c Canvas) Code(words string, ink themes.Ink) string {
+	parts := strings.Split(words, "`")
+	if len(parts)%2 == 0 {
+		return ink.Render(words)
+	}
+	for i, part := range parts {
+		if parts[i] = ink.Render(part); i%2 == 1 {
+			parts[i] = c.Info.Render(part)
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 // Empty is the view of a pane with nothing in it: what is missing, and what helps.
@@ -114,7 +145,11 @@ func (c Canvas) Counts(added, removed int) string {
 func (c Canvas) Meter(share float64, width int, ink themes.Ink) string {
 	width = max(width, 0)
 	full := min(max(int(share*float64(width)+0.5), 0), width)
-	return ink.Render(strings.Repeat("━", full)) + c.Rule.Render(strings.Repeat("─", width-full))
+	track := "━"
+	if c.Rule.Color == nil { // only its weight can tell it from the bar
+		track = "─"
+	}
+	return ink.Render(strings.Repeat("━", full)) + c.Rule.Render(strings.Repeat(track, width-full))
 }
 
 // Matches is how every search compares: as a substring, whatever the case.

@@ -21,8 +21,8 @@ const (
 	mostFailures = 5
 	mostOutput   = 6
 	allOutput    = 40
-	// widest keeps the figures near what they count on a wide screen.
-	widest = 92
+	// widest is that of prose and code, with the gutter.
+	widest = 122
 )
 
 // sheet gathers the lines of a receipt: a heading in the gutter, then rows
@@ -30,11 +30,20 @@ const (
 type sheet struct {
 	pane.Canvas
 	lines []string
-	// ink is the verdict's, in which a rail runs down from its sign.
-	ink themes.Ink
+	// ink is the verdict's, for the rail, and tint lies behind the heading.
+	ink, tint themes.Ink
 }
 
 func newSheet(c pane.Canvas) *sheet { return &sheet{Canvas: c.Resized(min(c.Width, widest), c.Height)} }
+
+// newCard is a sheet that ends in railed. Where there are tints, it leaves their last cell empty.
+func newCard(c pane.Canvas) *sheet {
+	s := newSheet(c)
+	if s.tint = s.Selected; s.Surface.Color != nil {
+		s.Width--
+	}
+	return s
+}
 
 // spread drops the figures before it would squeeze the words to nothing.
 func (s *sheet) spread(left, right string) {
@@ -61,18 +70,34 @@ func (s *sheet) heading(standing event.Standing, summary, figures string) {
 	ink, sign, word := s.Warn, pane.SignWarn, "Unverified"
 	switch standing.Verdict {
 	case event.VerdictVerified:
-		ink, sign, word = s.Good, pane.SignGood, "Verified"
+		ink, s.tint, sign, word = s.Good, s.Added, pane.SignGood, "Verified"
 	case event.VerdictFailed:
-		ink, sign, word = s.Bad, pane.SignBad, "Checks failed"
+		ink, s.tint, sign, word = s.Bad, s.Removed, pane.SignBad, "Checks failed"
 	case event.VerdictNoChanges:
 		ink, sign, word = s.Muted, pane.SignSkipped, "No changes"
 	}
 	s.ink = ink
-	s.spread(s.Join(ink.Render(sign+" "+s.Strong.Render(word)), summary), s.Muted.Render(figures))
+	s.title(s.Join(ink.Render(sign+" "+s.Strong.Render(word)), summary), figures)
 }
 
-// railed returns the lines, with the rail in the gutter of all but the heading.
+// title is the first row. In a card, the edge has the gutter.
+func (s *sheet) title(words, figures string) {
+	if s.Surface.Color != nil {
+		words = "  " + words
+	}
+	s.spread(words, s.Muted.Render(figures))
+}
+
+// railed returns the lines as a card with an edge in the verdict's ink. Without
+// tints, a rail runs down from the heading's sign.
 func (s *sheet) railed() []string {
+	if s.Surface.Color != nil {
+		card, tint := s.Resized(s.Width+1, 1), s.tint
+		for i, line := range s.lines {
+			s.lines[i], tint = card.Fill(tint, s.ink.Render(pane.SignCursor)+" "+strings.TrimPrefix(line, "  ")), s.Surface
+		}
+		return s.lines
+	}
 	for i, line := range s.lines[1:] {
 		rail := "│"
 		if i+2 == len(s.lines) {
@@ -173,27 +198,14 @@ func (s *sheet) output(output string, most int) {
 
 func (s *sheet) doubts(doubts []event.Doubt, remarks []string) {
 	for _, doubt := range doubts {
-		s.prose("  "+s.Warn.Render(pane.SignWarn)+" ", s.code(doubt.Reason, nil))
+		s.prose("  "+s.Warn.Render(pane.SignWarn)+" ", s.Code(cells.Line(doubt.Reason), themes.Ink{}))
 		if doubt.Cure != "" {
-			s.prose("    ", s.code(doubt.Cure, &s.Muted))
+			s.prose("    ", s.Code(cells.Line(doubt.Cure), s.Muted))
 		}
 	}
 	for _, remark := range remarks {
-		s.prose("  "+s.Muted.Render("·")+" ", s.code(remark, &s.Muted))
+		s.prose("  "+s.Muted.Render("·")+" ", s.Code(cells.Line(remark), s.Muted))
 	}
-}
-
-// code draws what stands in backquotes as code, and the rest in an ink, if there is one.
-func (s *sheet) code(words string, ink *themes.Ink) string {
-	parts := strings.Split(cells.Line(words), "`")
-	for i, part := range parts {
-		if i%2 == 1 {
-			parts[i] = s.Info.Render(part)
-		} else if ink != nil {
-			parts[i] = ink.Render(part)
-		}
-	}
-	return strings.Join(parts, "")
 }
 
 // hints sets keys in a row, and starts another rather than cut one.
@@ -224,7 +236,7 @@ func (s *sheet) passes(standing event.Standing) string {
 
 // turn draws the receipt that closes a turn.
 func turn(c pane.Canvas, receipt event.Receipt, hints ...string) []string {
-	s := newSheet(c)
+	s := newCard(c)
 	changed, figures := "", cells.Duration(receipt.Took)
 	if n := len(receipt.Files); n > 0 {
 		changed = text.Count(n, "file") + " changed"
@@ -234,7 +246,7 @@ func turn(c pane.Canvas, receipt event.Receipt, hints ...string) []string {
 	}
 	if len(receipt.Doubts) == 1 && receipt.Doubts[0].Cure == "" && receipt.Verdict == event.VerdictUnverified {
 		// Prose alone is no cause for a warning's colour.
-		s.spread(s.Join(s.Muted.Render(pane.SignSkipped)+" "+s.Strong.Render("Unverified"), changed, s.Muted.Render("no code to check")), s.Muted.Render(figures))
+		s.title(s.Join(s.Muted.Render(pane.SignSkipped)+" "+s.Strong.Render("Unverified"), changed, s.Muted.Render("no code to check")), figures)
 		receipt.Doubts, s.ink = nil, s.Muted
 	} else {
 		s.heading(receipt.Standing, s.Join(changed, s.passes(receipt.Standing)), figures)
@@ -248,7 +260,7 @@ func turn(c pane.Canvas, receipt event.Receipt, hints ...string) []string {
 
 // caught draws a "done" that the checks contradicted.
 func caught(c pane.Canvas, run event.Checked) []string {
-	s := newSheet(c)
+	s := newCard(c)
 	s.heading(run.Standing, "sent back to the model", cells.Duration(run.Took))
 	s.checks(slices.DeleteFunc(slices.Clone(run.Checks), func(check event.Check) bool { return check.Status != event.CheckFailed }), false)
 	return s.railed()
@@ -256,7 +268,7 @@ func caught(c pane.Canvas, run event.Checked) []string {
 
 // Run draws a run of the gate that the user asked for, with what failed in full.
 func Run(c pane.Canvas, run event.Checked, hints ...string) []string {
-	s := newSheet(c)
+	s := newCard(c)
 	s.heading(run.Standing, s.passes(run.Standing), cells.Duration(run.Took))
 	s.checks(run.Checks, true)
 	s.doubts(run.Doubts, run.Remarks)

@@ -12,15 +12,11 @@ import (
 )
 
 // Place names the working directory, in short if asked, and its branch.
-func (m *Model) Place(short bool) string {
-	place := cells.Tilde(m.env.Engine.Project.Dir)
+func (m *Model) Place(short bool) (dir, branch string) {
 	if short {
-		place = filepath.Base(m.env.Engine.Project.Dir)
+		return filepath.Base(m.env.Engine.Project.Dir), m.branch
 	}
-	if m.branch == "" {
-		return place
-	}
-	return place + " (" + m.branch + ")"
+	return cells.Tilde(m.env.Engine.Project.Dir), m.branch
 }
 
 // readBranch reads git's own file, which costs no process. With no branch to

@@ -113,6 +113,7 @@ func (s *session) endCheck() {
 func checkStep(check event.Check, r event.Record) *step {
 	arguments, _ := json.Marshal(map[string]string{"command": check.Command}) // strings always encode
 	call := &calls.Call{CallStarted: event.CallStarted{Name: "check", Arguments: arguments}, At: r.At}
+	call.Brief(check.Brief)
 	if check.Status != "" {
 		outcome := map[event.CheckStatus]event.Outcome{event.CheckPassed: event.CallOK, event.CheckSkipped: event.CallInterrupted}[check.Status]
 		call.Result = &event.CallFinished{Outcome: cmp.Or(outcome, event.CallFailed), Summary: string(check.Status), Content: check.Output, Took: check.Took}

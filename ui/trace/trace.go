@@ -3,8 +3,6 @@
 package trace
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -182,17 +180,12 @@ func (m *Model) open(s *step) tea.Cmd {
 	if call := s.call; call != nil {
 		sheet.Title = cells.Line(call.Name)
 		sheet.Body = func(c pane.Canvas) []string {
-			var arguments bytes.Buffer
-			_ = json.Indent(&arguments, call.Arguments, "", "  ") // broken ones are told in the result
-			lines := []string{c.Join(call.Title(c), call.Outcome(c), call.Took(c, true)), ""}
-			for _, line := range c.Highlight("json", cells.Clean(arguments.String())) {
-				lines = append(lines, cells.Break(line, c.Width)...)
-			}
+			lines := append([]string{c.Join(call.Title(c), call.Outcome(c), call.Took(c, true)), ""}, arguments(c, call.Arguments)...)
 			output := call.Output()
 			if !call.Running() {
 				output = call.Result.Content // whatever a display hook made of it
 			}
-			return slices.Concat(lines, []string{""}, cells.Break(cells.Clean(output), c.Width))
+			return slices.Concat(lines, []string{""}, panel(c, output))
 		}
 	}
 	m.env.Screen.Open(sheet, pane.Wide)
@@ -212,7 +205,7 @@ func (m *Model) Badge(c pane.Canvas) string {
 func (m *Model) Rows() int {
 	const stride = 4
 	m.layOut(m.width)
-	return (len(m.rows)/stride + 2) * stride
+	return max((len(m.rows)+1)/stride+1, 2) * stride
 }
 
 // Find moves to a step that matches, and unfolds it if the match is in its output.

@@ -1,6 +1,9 @@
 package trace
 
 import (
+	"bytes"
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +16,8 @@ import (
 const (
 	// glimpse is how many rows a running command or subagent shows unasked.
 	glimpse = 3
-	// tookWidth keeps the times in a column.
-	tookWidth = 6
+	// tookWidth keeps the times in a column, in a pane that is roomy.
+	tookWidth, roomy = 6, 52
 )
 
 // row is a step's own line, or a line of its output.
@@ -114,7 +117,7 @@ func (m *Model) View(c pane.Canvas) pane.View {
 	view.Note = c.Muted.Render(text.Count(m.shown().calls, "call"))
 	from, to := m.scroll.Window(len(m.rows), c.Height)
 	for i, r := range m.rows[from:to] {
-		line := cells.Spaces(2*r.depth) + r.draw(c.Resized(c.Width-2*r.depth-2, 1))
+		line := cells.Spaces(2*r.depth) + r.draw(c.Resized(c.Width-2*r.depth-3, 1))
 		view.Lines = append(view.Lines, c.Row(line, from+i == m.scroll.Cursor && (c.Focused || !m.scroll.Following())))
 	}
 	return view
@@ -127,20 +130,26 @@ func (r row) draw(c pane.Canvas) string {
 	case s.child != nil:
 		return s.childLine(c)
 	case s.isPrompt:
-		return c.Muted.Render("› " + c.Italic.Render(cells.Line(s.words)))
+		return cells.Truncate(c.Accent.Render("› ")+c.Muted.Render(c.Italic.Render(cells.Line(s.words))), c.Width)
 	case s.call == nil:
 		return "  " + cells.Line(s.words)
 	default:
-		took := s.call.Took(c, true)
-		title := s.call.Title(c)
-		outcome := cells.Truncate(s.call.Outcome(c), max(c.Width/2, c.Width-cells.Width(title)-2)-tookWidth-1)
-		return cells.Spread(title, outcome+cells.Spaces(tookWidth+1-cells.Width(took))+took, c.Width)
+		return spread(c, s.call.Title(c), s.call.Outcome(c), s.call.Took(c, c.Width >= roomy))
 	}
+}
+
+// spread sets a step's outcome at the right, and its time in a column if there is room for one.
+func spread(c pane.Canvas, title, outcome, took string) string {
+	if c.Width < roomy {
+		return cells.Spread(title, " "+c.Join(outcome, took), c.Width)
+	}
+	outcome = cells.Truncate(outcome, max(c.Width/2, c.Width-cells.Width(title)-2)-tookWidth-1)
+	return cells.Spread(title, outcome+cells.Spaces(tookWidth+1-cells.Width(took))+took, c.Width)
 }
 
 func (s *step) childLine(c pane.Canvas) string {
 	child := s.child
-	sign, fold, facts := c.Muted.Render(pane.SignWaiting), pane.SignClosed, ""
+	sign, fold, calls, took := c.Muted.Render(pane.SignWaiting), pane.SignClosed, "", ""
 	switch {
 	case child.busy():
 		sign = c.Spinner()
@@ -154,11 +163,47 @@ func (s *step) childLine(c pane.Canvas) string {
 		fold = pane.SignOpen
 	}
 	if child.heard {
-		took := ""
-		if child.ended != nil {
-			took = cells.Duration(child.ended.Took)
-		}
-		facts = text.Count(child.calls, "call") + cells.Spaces(tookWidth+1-len(took)) + took
+		calls = text.Count(child.calls, "call")
 	}
-	return cells.Spread(sign+" "+c.Info.Render(cells.Line(child.name))+" "+c.Muted.Render(fold), c.Muted.Render(facts), c.Width)
+	if child.ended != nil {
+		took = cells.Duration(child.ended.Took)
+	}
+	title := sign + " " + c.Info.Render(cells.Line(child.name)) + " " + c.Muted.Render(fold)
+	if !s.open && !child.busy() && !strings.Contains(child.name, " ") && len(child.steps) > 0 { // an agent's name does not say what it did
+		title += " " + c.Muted.Render(cells.Line(text.FirstLine(child.steps[0].words, 200)))
+	}
+	return spread(c, title, c.Muted.Render(calls), c.Muted.Render(took))
+}
+
+// arguments lists a call's arguments by name, with strings as the text that they are.
+func arguments(c pane.Canvas, raw json.RawMessage) (lines []string) {
+	var named map[string]json.RawMessage
+	if json.Unmarshal(raw, &named) != nil {
+		return cells.Break(cells.Clean(string(raw)), c.Width)
+	}
+	names, width := slices.Sorted(maps.Keys(named)), 0
+	for _, name := range names {
+		width = min(max(width, cells.Width(cells.Line(name))), c.Width/4)
+	}
+	for _, name := range names {
+		var value string
+		if json.Unmarshal(named[name], &value) != nil {
+			var indented bytes.Buffer
+			_ = json.Indent(&indented, named[name], "", "  ") // it has just been parsed
+			value = indented.String()
+		}
+		lead := c.Muted.Render(cells.Fit(cells.Line(name), width+2))
+		for _, row := range cells.Break(cells.Clean(value), c.Width-width-2) {
+			lines, lead = append(lines, lead+row), cells.Spaces(width+2)
+		}
+	}
+	return lines
+}
+
+func panel(c pane.Canvas, output string) []string {
+	lines := cells.Break(strings.TrimRight(cells.Clean(output), "\n"), c.Width-2)
+	for i, line := range lines {
+		lines[i] = c.Panel(line)
+	}
+	return lines
 }

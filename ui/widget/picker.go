@@ -16,8 +16,8 @@ import (
 
 // Item is one line of a Picker. Its texts are plain; the picker cleans them.
 type Item[T any] struct {
-	// Detail follows the label, muted, and Note stands at the right edge. All are searched.
-	Label, Detail, Note string
+	// Detail follows the label, muted; Note, and then Key, stand at the right edge. All are searched.
+	Label, Detail, Note, Key string
 	// Dim marks an item that cannot be used now.
 	Dim   bool
 	Value T
@@ -48,8 +48,10 @@ type Picker[T any] struct {
 	items  []Item[T]
 	shown  []int
 	loaded bool
-	query  *Field
-	scroll Scroll
+	// labelWidth and keyWidth are the columns of the items shown.
+	labelWidth, keyWidth int
+	query                *Field
+	scroll               Scroll
 }
 
 const (
@@ -90,10 +92,29 @@ func (p *Picker[T]) field() *Field {
 func (p *Picker[T]) filter() {
 	labels := make([]string, len(p.items))
 	for i, item := range p.items {
-		labels[i] = item.Label + " " + item.Detail + " " + item.Note
+		labels[i] = item.Label + " " + item.Detail + " " + item.Note + " " + item.Key
 	}
 	p.shown = Rank(strings.TrimSpace(p.field().Value()), labels)
+	p.measure()
 	p.scroll = Scroll{count: len(p.shown), height: p.scroll.height}
+}
+
+// measure lets the longest few labels of a long list run over, so that they do
+// not push every detail aside.
+func (p *Picker[T]) measure() {
+	var widths []int
+	p.labelWidth, p.keyWidth = 0, 0
+	for _, i := range p.shown {
+		if p.keyWidth = max(p.keyWidth, cells.Width(p.items[i].Key)); p.items[i].Detail != "" {
+			widths = append(widths, cells.Width(p.items[i].Label))
+		}
+	}
+	if slices.Sort(widths); len(widths) > 2*pickerRows {
+		widths = widths[:len(widths)*3/4]
+	}
+	if len(widths) > 0 {
+		p.labelWidth = widths[len(widths)-1]
+	}
 }
 
 // Rank returns the indexes of the texts that match query, best first: those that
@@ -206,22 +227,22 @@ func (p *Picker[T]) list(c pane.Canvas) []string {
 	default:
 		return c.Empty("Nothing matches.")
 	}
-	labelWidth := 0
-	for _, i := range p.shown {
-		if item := p.items[i]; item.Detail != "" {
-			labelWidth = max(labelWidth, cells.Width(item.Label))
-		}
-	}
 	return p.scroll.Lines(c, len(p.shown), func(i int) string {
 		item := p.items[p.shown[i]]
 		label := cells.Line(item.Label)
 		if item.Dim {
 			label = c.Muted.Render(label)
+		} else if i == p.scroll.Cursor {
+			label = c.Accent.Bold(label)
 		}
 		if item.Detail != "" {
-			label += cells.Spaces(min(labelWidth, c.Width*2/5)-cells.Width(label)) + "  " + c.Muted.Render(cells.Line(item.Detail))
+			label += cells.Spaces(min(p.labelWidth, c.Width*2/5)-cells.Width(label)) + "  " + c.Muted.Render(cells.Line(item.Detail))
 		}
-		return cells.Spread(label, c.Muted.Render(cells.Line(item.Note)), c.Width-3)
+		right := c.Muted.Render(cells.Line(item.Note))
+		if p.keyWidth > 0 {
+			right += cells.Spaces(2+p.keyWidth-cells.Width(item.Key)) + cells.Line(item.Key)
+		}
+		return cells.Spread(label, " "+right, c.Width-3)
 	})
 }
 
