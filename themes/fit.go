@@ -29,12 +29,16 @@ func (p Palette) On(background color.Color) Palette {
 		c := rgb(*role)
 		*role = hex(shift(c.R, own.R, actual.R), shift(c.G, own.G, actual.G), shift(c.B, own.B, actual.B))
 	}
-	for _, ink := range []*string{&p.Muted, &p.Accent, &p.Info, &p.Good, &p.Warn, &p.Bad, &p.Keyword, &p.String, &p.Number, &p.Comment, &p.Function, &p.Type} {
-		for _, ground := range []string{p.Selected, p.Added, p.Removed} {
-			for step := 0; step < 12 && ratio(rgb(*ink), rgb(ground)) < legible; step++ {
+	part := func(ink *string, grounds ...string) {
+		for _, ground := range grounds {
+			for step := 0; step < 20 && ratio(rgb(*ink), rgb(ground)) < legible; step++ {
 				*ink = mix(*ink, far, 0.1)
 			}
 		}
+	}
+	part(&p.Text, p.AddedWord, p.RemovedWord)
+	for _, ink := range []*string{&p.Muted, &p.Accent, &p.Info, &p.Good, &p.Warn, &p.Bad, &p.Keyword, &p.String, &p.Number, &p.Comment, &p.Function, &p.Type} {
+		part(ink, p.Selected, p.Added, p.Removed)
 	}
 	return p
 }

@@ -48,7 +48,7 @@ var bundled = []Entry{
 	{Dark, "cool and quiet", Palette{
 		Background: "#14161b", Text: "#dcdfe6", Muted: "#969eb0", Rule: "#3a404e", Surface: "#21242e", Selected: "#2d3142",
 		Accent: "#b4a0ff", Info: "#6cc7e6", Good: "#7fd49a", Warn: "#ebc06d", Bad: "#ff8b8b",
-		Added: "#153323", Removed: "#411b24", AddedWord: "#1f5737", RemovedWord: "#702835",
+		Added: "#153323", Removed: "#411b24", AddedWord: "#1e5134", RemovedWord: "#702835",
 		Keyword: "#c9a3f5", String: "#a3d68f", Number: "#f2ad7c", Comment: "#969eb0", Function: "#85b8ff", Type: "#6fd3cb",
 	}},
 	{Light, "ink on white", Palette{

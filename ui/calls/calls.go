@@ -202,7 +202,7 @@ func (call *Call) Took(c pane.Canvas, always bool) string {
 	if !call.Running() {
 		took = call.Result.Took
 	}
-	if took < quick && (call.Running() || !always) {
+	if took < quick && (call.Running() || !always || call.Result.Outcome == event.CallDenied) {
 		return ""
 	}
 	return c.Muted.Render(cells.Duration(took))

@@ -104,7 +104,7 @@ func (m *Model) promptBlock(e event.Prompt) pane.Block {
 			lines = append(lines, cells.Wrap(row, c.Width-3)...)
 		}
 		for i, line := range lines {
-			lines[i] = c.Accent.Render(pane.SignCursor) + " " + line
+			lines[i] = c.Accent.Render("┃") + " " + line
 			if c.Selected.Color != nil {
 				lines[i] = c.Fill(c.Selected, lines[i])
 			}

@@ -96,10 +96,11 @@ func (c Canvas) Row(line string, current bool) string {
 // Fill fits a line to the canvas, on a tint. Its last cell is a concealed space:
 // plain ones would be drawn by erasing, which in some terminals drops the tint.
 func (c Canvas) Fill(tint themes.Ink, line string) string {
-	if tint.Color == nil || c.Width == 0 {
+	free := c.Width - cells.Width(line)
+	if tint.Color == nil || free <= 0 {
 		return tint.Render(cells.Fit(line, c.Width))
 	}
-	return tint.Render(cells.Fit(line, c.Width-1) + "\x1b[8m \x1b[28m")
+	return tint.Render(line + cells.Spaces(free-1) + "\x1b[8m \x1b[28m")
 }
 
 // Panel sets a line of code or output apart: on a tint, or else behind a rail.
