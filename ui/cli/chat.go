@@ -164,8 +164,9 @@ func notNearlyACommand(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	word := strings.ToLower(args[0])
-	meant, least := otherNames[word], 3
-	if meant != "" && len(args) > 1 {
+	meant, least := otherName(word), 3
+	// After --continue, "continue" is the message that it seems to be.
+	if meant != "" && (len(args) > 1 || cmd.Flags().Changed("continue") || cmd.Flags().Changed("resume")) {
 		return nil
 	}
 	for _, sub := range cmd.Commands() {
@@ -183,9 +184,17 @@ func notNearlyACommand(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q; did you mean `minder %s`? To give it as a task: minder -- %[1]s", args[0], meant)
 }
 
-// otherNames holds what people type, from habit, for something that minder calls otherwise.
-var otherNames = map[string]string{
-	"version": "--version", "resume": "--resume ID", "continue": "--continue", "tasks": "board", "kanban": "board", "login": "doctor",
+// otherName knows what people type, from habit, for something that minder calls otherwise.
+func otherName(word string) string {
+	for habit, name := range map[string]string{
+		"version": "--version", "resume": "--resume ID", "continue": "--continue", "tasks": "board", "kanban": "board", "login": "doctor",
+	} {
+		const long = 7 // a slip in a shorter word is often another word
+		if word == habit || len(habit) >= long && slips(word, habit) == 1 {
+			return name
+		}
+	}
+	return ""
 }
 
 // slips counts the typing errors between two words, taking two swapped letters as one.

@@ -73,6 +73,9 @@ func Main(args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {
+		if strings.Contains(err.Error(), " arg(s), ") { // cobra only counts them
+			err = fmt.Errorf("usage: %s", command.UseLine())
+		}
 		err = engine.Usagef("%w\nSee `%s --help`.", err, command.CommandPath())
 		reportUsageAsJSON(args, err)
 	}
@@ -99,6 +102,7 @@ func NewRoot() *cobra.Command {
 		command.GroupID = c.group
 		root.AddCommand(command)
 	}
+	root.InitDefaultCompletionCmd()
 	refuseUnknownSubcommands(root)
 	return root
 }

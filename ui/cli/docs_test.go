@@ -53,7 +53,6 @@ func TestTheManualsCommandsExist(t *testing.T) {
 		for _, match := range example.FindAllStringSubmatch(page, -1) {
 			root := NewRoot()
 			root.InitDefaultVersionFlag()
-			root.InitDefaultCompletionCmd()
 			cmd, _, _ := root.Find(strings.Fields(match[1]))
 			if cmd == root && match[1] != "" && !strings.HasPrefix(match[1], " -") {
 				if match[0][0] == '`' {
