@@ -12,6 +12,7 @@ import (
 	"minder/engine/changes/tree"
 	"minder/engine/event"
 	"minder/engine/project"
+	"minder/engine/verify/source"
 	"minder/tools"
 	"minder/tools/kit/text"
 )
@@ -154,6 +155,15 @@ func (s *Session) journalCall(ctx context.Context, call *agent.Call, next agent.
 	}
 	s.reportGap(recorded)
 	return outcome
+}
+
+// journalCheck lets the undoing of a turn take back what its checks left.
+func (s *Session) journalCheck(ctx context.Context, check func()) {
+	if len(s.TurnChanges()) == 0 { // there is nothing to undo, and this must not look like something
+		check()
+		return
+	}
+	s.undo.journal.WatchCheck(ctx, s.author(), func(path string) bool { return source.IsArtifact(path + "/") }, check)
 }
 
 func (s *Session) reportGap(recorded changes.Recorded) {

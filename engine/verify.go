@@ -54,6 +54,9 @@ func (s *Session) gate(workspace string, check *string) verify.Gate {
 			}
 		},
 	}
+	if workspace == s.Project.Workspace {
+		gate.Around = s.journalCheck
+	}
 	if check != nil && *check != "" {
 		gate.Commands, gate.Instead = []string{*check}, "change the card's check"
 	}

@@ -21,7 +21,7 @@ func (j *Journal) Net(scope Scope) []event.Change {
 	var deltas []tree.Delta
 	_ = j.view(func() { // what is known will do; a write reports the trouble
 		touched := map[string]bool{}
-		for _, e := range j.inEffectOrder(func(e *entry) bool { return scope(e.Author) || e.Cause == event.ByRevert }) {
+		for _, e := range j.inEffectOrder(func(e *entry) bool { return scope(e.Author) && e.Cause != event.ByCheck || e.Cause == event.ByRevert }) {
 			for _, d := range e.Deltas {
 				// A revert counts against the changes that it was made in.
 				if e.holds(d.Path) && (e.Cause != event.ByRevert || touched[d.Path]) {

@@ -20,7 +20,7 @@ type News struct {
 func (j *Journal) News(scope Scope, after int) (news []News) {
 	_ = j.view(func() { // whoever wrote the entries has reported any trouble
 		for _, e := range j.after(after) {
-			if e.Cause != event.ByCall && e.Cause != event.ByApply && j.concerns(e, scope) {
+			if e.Cause != event.ByCall && e.Cause != event.ByApply && e.Cause != event.ByCheck && j.concerns(e, scope) {
 				news = append(news, j.newsOf(e, scope))
 			}
 		}
@@ -76,6 +76,7 @@ func (j *Journal) newsOf(e *entry, scope Scope) News {
 		n.Summary += "; kept " + text.List(e.Kept, 3)
 	}
 	n.Note += details(n.Changed, e.Git)
+	n.Changes = withoutChecks(n.Changes, taken)
 	return n
 }
 

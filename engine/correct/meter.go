@@ -31,7 +31,7 @@ type Meter struct {
 	marks        []mark
 
 	// signals are those that the tracks were last read from.
-	signals gauges.Signals
+	signals     gauges.Signals
 	tracks      [len(gauges.All)]track
 	corrections []event.Corrected
 	// unmeasured is the number, from 1, of a repair that waits for a measure of what it did.

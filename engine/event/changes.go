@@ -42,6 +42,8 @@ const (
 	ByCall Cause = "call"
 	// BySubagent is a call of a subagent, whose result is in another ledger.
 	BySubagent Cause = "subagent"
+	// ByCheck is one of minder's own checks. It is only in the journal.
+	ByCheck Cause = "check"
 	// ByCrash is a call that was cut off, whose changes were found afterwards.
 	ByCrash Cause = "recovered"
 	ByUndo  Cause = "undo"

@@ -34,6 +34,8 @@ type Gate struct {
 	Ask    event.Ask
 	// Mask takes secrets out of a check's output.
 	Mask func(string) string
+	// Around, if set, runs each check.
+	Around func(ctx context.Context, check func())
 	// Announce hears of each check as it starts.
 	Announce func(event.Checking)
 }

@@ -132,7 +132,12 @@ func (r *run) skip(step *toolchain.Step, why event.Doubt) {
 // step runs one check. A new failure ends the run; an old one would hide what the rest may show.
 func (r *run) step(ctx context.Context, step *toolchain.Step, start func(*exec.Cmd) error) (goOn bool) {
 	began := time.Now()
-	report := step.Run(ctx, r.tree, start)
+	var report toolchain.Report
+	if check := func() { report = step.Run(ctx, r.tree, start) }; r.Around != nil {
+		r.Around(ctx, check)
+	} else {
+		check()
+	}
 	check := step.Check()
 	check.Took, check.Passed, check.Output = time.Since(began), report.Passed, excerpt(r.Mask(report.Output))
 	switch {
