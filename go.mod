@@ -2,6 +2,9 @@ module minder
 
 go 1.26.0
 
+// A junction is a link. Otherwise no path through one can be resolved.
+godebug winsymlink=0
+
 require (
 	charm.land/bubbles/v2 v2.2.2
 	charm.land/bubbletea/v2 v2.4.1

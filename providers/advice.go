@@ -34,6 +34,8 @@ func (t *Target) advice(e *Error) string {
 		return "For a slow model, raise stall_timeout. " + resume
 	case e.mentions("does not support tools"):
 		return "minder needs a model that can call tools: choose one with /model or --model."
+	case e.mentions("'tools'") && e.mentions("array too long", "maximum number of items"):
+		return "There are more tools than this API takes: name those that you need with `only` in mcp.toml."
 	case t.Kind == OpenAICompatible && e.mentions("v1/responses"):
 		return "This model calls tools only through the Responses API: use --provider openai, or kind = \"openai\"."
 	case e.Kind == ErrRateLimit && e.mentions("request too large", "input_token_count"):

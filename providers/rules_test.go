@@ -215,3 +215,15 @@ func TestACutReplyWithNoCountsCostsTheLeastThatIsBilled(t *testing.T) {
 		t.Errorf("heard %q, with %v", heard, err)
 	}
 }
+
+func TestARefusalSaysWhatToChange(t *testing.T) {
+	for message, want := range map[string]string{
+		"Invalid 'tools': array too long. Expected an array with maximum length 128.":             "mcp.toml",
+		"Function tools are not supported for this model here. Please use /v1/responses instead.": "--provider openai",
+	} {
+		_, err := survive(t, apis[2], providers.Options{}, status(400, fmt.Sprintf(`{"error":{"message":%q}}`, message)), ever)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", message, err)
+		}
+	}
+}

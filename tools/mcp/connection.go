@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,6 +32,13 @@ func connect(ctx context.Context, client *sdk.Client, c Config, dir string, log 
 	}
 	if conn, latestErr := connectAs(ctx, "", client, c, dir, log); latestErr == nil {
 		return conn, nil
+	}
+	// These are the answers by which the specification knows a server of the older transport.
+	if c.Type == "http" && slices.ContainsFunc([]int{400, 404, 405}, func(status int) bool { return strings.Contains(err.Error(), http.StatusText(status)) }) {
+		c.Type = "sse"
+		if conn, olderErr := connectAs(ctx, handshakeVersion, client, c, dir, log); olderErr == nil {
+			return conn, nil
+		}
 	}
 	return nil, err
 }

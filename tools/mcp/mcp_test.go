@@ -156,6 +156,28 @@ func TestHTTP(t *testing.T) {
 	tooltest.Has(t, hub.Statuses()[1].Reason, "Unauthorized")
 }
 
+func TestEveryRevisionOfHTTP(t *testing.T) {
+	serve := func(*http.Request) *sdk.Server { return testServer() }
+	stateless := sdk.NewStreamableHTTPHandler(serve, &sdk.StreamableHTTPOptions{Stateless: true})
+	for name, handler := range map[string]http.Handler{
+		"2024-11-05": sdk.NewSSEHandler(serve, nil),
+		"2026-07-28": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Mcp-Protocol-Version") < "2026" {
+				http.Error(w, "no handshake here", http.StatusBadRequest)
+				return
+			}
+			stateless.ServeHTTP(w, r)
+		}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			remote := httptest.NewServer(handler)
+			t.Cleanup(remote.Close)
+			hub, _ := start(t, time.Minute, Config{Name: "h", URL: remote.URL})
+			boxOf(t, hub).Gives("mcp__h__echo", tooltest.Args{"a": 1}, `{"a":1}`)
+		})
+	}
+}
+
 func TestFilesReadTheSameHoweverSaved(t *testing.T) {
 	want := Config{Name: "db", Command: "run", Args: []string{"$1"}, Env: map[string]string{"Key": "v"}}
 	for name, clean := range map[string]string{

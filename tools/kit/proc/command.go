@@ -3,9 +3,11 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +82,19 @@ func cancelWith(end func() bool) func() error {
 
 // Shell returns a Command that runs a shell line.
 func Shell(ctx context.Context, line string) *exec.Cmd {
-	argv := shell()
-	return Command(ctx, argv[0], append(slices.Clip(argv[1:]), line)...)
+	program, missing := shell()
+	cmd := Command(ctx, program, "-c", "--", line)
+	if runtime.GOOS == "windows" {
+		passInEnvironment(cmd)
+	}
+	cmd.Err = cmp.Or(missing, cmd.Err)
+	return cmd
+}
+
+// passInEnvironment takes a shell's line out of its arguments, in which Git's
+// bash would halve each pair of backslashes and cut it at 8 kB.
+func passInEnvironment(cmd *exec.Cmd) {
+	line := &cmd.Args[len(cmd.Args)-1]
+	cmd.Env = append(cmd.Env, "MINDER_LINE="+*line)
+	*line = `eval "unset MINDER_LINE; $MINDER_LINE"`
 }

@@ -10,12 +10,11 @@ import (
 	"time"
 )
 
-// shell is what comes before a line to run.
-var shell = sync.OnceValue(func() []string {
+var shell = sync.OnceValues(func() (string, error) {
 	if bash, err := exec.LookPath("bash"); err == nil {
-		return []string{bash, "-c", "--"}
+		return bash, nil
 	}
-	return []string{"/bin/sh", "-c", "--"}
+	return "/bin/sh", nil
 })
 
 // detached starts a session, which is a process group with no terminal.

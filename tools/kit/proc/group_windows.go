@@ -1,10 +1,13 @@
 package proc
 
 import (
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -12,17 +15,17 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// shell is what comes before a line to run. Git's bash is found from git, as
-// the bash on the path is usually the door to WSL.
-var shell = sync.OnceValue(func() []string {
-	if git, err := exec.LookPath("git"); err == nil {
-		for _, root := range []string{"..", `..\..`} {
-			if bash, err := exec.LookPath(filepath.Join(filepath.Dir(git), root, "bin", "bash.exe")); err == nil {
-				return []string{bash, "-c", "--"}
-			}
+// shell is Git's bash: the one on the path is usually the door to WSL, and git
+// itself may be a package manager's stand-in. No other shell will do, since
+// policy reads every line as bash.
+var shell = sync.OnceValues(func() (string, error) {
+	// This is ROOT/mingw64/libexec/git-core.
+	if core, err := Command(context.Background(), "git", "--exec-path").Output(); err == nil {
+		if bash, err := exec.LookPath(filepath.Join(strings.TrimSpace(string(core)), "../../../bin/bash.exe")); err == nil {
+			return bash, nil
 		}
 	}
-	return []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command"}
+	return "bash", errors.New("commands need the bash that comes with Git for Windows: install that")
 })
 
 func detached() *syscall.SysProcAttr {

@@ -136,3 +136,11 @@ func TestLiveOutputKeepsCharactersWhole(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestALinePassedInTheEnvironmentRunsTheSame(t *testing.T) {
+	cmd := Shell(t.Context(), "cat <<'END'\n\\\\ \"$x\" *\nEND\necho ${MINDER_LINE-unset}; exit 3 # why")
+	passInEnvironment(cmd)
+	if ran, err := Run(cmd, Options{}); err != nil || ran.Output != "\\\\ \"$x\" *\nunset\n" || ran.ExitCode != 3 {
+		t.Errorf("%+v, %v", ran, err)
+	}
+}

@@ -3,6 +3,7 @@ package safefile
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -18,7 +19,9 @@ func Resolve(dir, path string) string {
 			path = home + path[1:]
 		}
 	}
-	if !filepath.IsAbs(path) {
+	if runtime.GOOS == "windows" {
+		path = windowsPath(dir, path)
+	} else if !filepath.IsAbs(path) {
 		// Join would drop "link/..", which the system does not.
 		dir, _ = filepath.Abs(dir)
 		path = dir + string(filepath.Separator) + path
@@ -27,6 +30,25 @@ func Resolve(dir, path string) string {
 		return resolved
 	}
 	return resolveMissing(path)
+}
+
+// windowsPath makes a path absolute as Windows and Git's bash do. There /etc is
+// not absolute, yet not under dir either, and /c/x is C:\x.
+func windowsPath(dir, path string) string {
+	switch first, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); {
+	case strings.HasPrefix(path, "/") && len(first) == 1:
+		path = strings.ToUpper(first) + ":/" + rest
+	case filepath.VolumeName(path) == "" && !strings.HasPrefix(filepath.ToSlash(path), "/"):
+		path = filepath.Join(dir, path)
+	}
+	path, _ = filepath.Abs(path) // this also drops the dots and spaces that end a name
+	// What exists of it gets its true name: GIT~1 is .git.
+	for known := path; known != filepath.Dir(known); known = filepath.Dir(known) {
+		if resolved, err := filepath.EvalSymlinks(known); err == nil {
+			return filepath.Join(resolved, path[len(known):])
+		}
+	}
+	return path
 }
 
 // resolveMissing follows path name by name, through links that dangle too.

@@ -79,3 +79,12 @@ func TestResolve(t *testing.T) {
 		t.Error("Within is wrong")
 	}
 }
+
+func TestOnWindowsAPathFromARootIsNotInTheDirectory(t *testing.T) {
+	dir := Resolve("", t.TempDir())
+	for path, inside := range map[string]bool{"a/b": true, "c/new": true, "/etc/passwd": false, "/c/Users/x": false, "/c": false} {
+		if got := windowsPath(dir, path); Within(dir, got) != inside {
+			t.Errorf("%s is %s", path, got)
+		}
+	}
+}
