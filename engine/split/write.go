@@ -71,7 +71,8 @@ func (p Plan) draft(ctx context.Context, parent string, source Source, keep func
 	// Git makes the patches, in a repository of its own: it alone knows every corner of their format.
 	scratch := git.Repo{Dir: draft, Env: []string{"GIT_DIR=" + filepath.Join(draft, "git"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}}
 	format, _ := git.Repo{Dir: source.Workspace}.Line(ctx, "rev-parse", "--show-object-format") // there may be no repository
-	if _, err := scratch.Run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+cmp.Or(format, "sha1")); err != nil {
+	scratch.Env = append(scratch.Env, "GIT_DEFAULT_HASH="+cmp.Or(format, "sha1"))               // git 2.25 knows no option for it
+	if _, err := scratch.Run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return err
 	}
 	out := filepath.Join(draft, "out")

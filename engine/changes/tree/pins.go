@@ -46,10 +46,10 @@ func (r *repository) pinned(object string) (repo git.Repo, ok bool) {
 	if len(object) == 2*sha256.Size {
 		format = "sha256"
 	}
-	repo = git.Repo{Dir: r.pins, Env: []string{"GIT_DIR=" + r.pins}}
+	repo = git.Repo{Dir: r.pins, Env: []string{"GIT_DIR=" + r.pins, "GIT_DEFAULT_HASH=" + format}}
 	if r.pins == "" {
 		return repo, false
 	}
-	_, err := repo.Run(context.Background(), "init", "--quiet", "--bare", "--template=", "--object-format="+format)
+	_, err := repo.Run(context.Background(), "init", "--quiet", "--bare", "--template=")
 	return repo, err == nil
 }
