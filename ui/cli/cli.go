@@ -18,6 +18,7 @@ import (
 
 	"minder/engine"
 	"minder/tools/kit/text"
+	"minder/ui/tty/untmux"
 )
 
 // The exit codes.
@@ -55,6 +56,7 @@ func register(group string, make func() *cobra.Command) {
 
 // Main runs minder and returns its exit code.
 func Main(args []string) int {
+	untmux.Restore()
 	// A closed pipe must come back as an error, so that the session is closed in order.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
