@@ -143,9 +143,11 @@ func hasSegment(dir string, names ...string) bool {
 	return false
 }
 
+// matchesAny takes patterns with at most one star.
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // the patterns are constants
-		return matched
+		before, after, starred := strings.Cut(pattern, "*")
+		rest, begins := strings.CutPrefix(name, before)
+		return begins && (rest == "" && !starred || starred && strings.HasSuffix(rest, after))
 	})
 }

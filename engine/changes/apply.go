@@ -11,6 +11,7 @@ import (
 	"minder/engine/changes/tree"
 	"minder/engine/event"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/spread"
 )
 
 // ErrStale means that another minder undid or redid the same steps first.
@@ -76,8 +77,11 @@ func (j *Journal) fulfil(intent *entry, resumed bool) (failures map[string]error
 	w := writer{Journal: j, resumed: resumed, failures: map[string]error{}}
 	contents, moves := splitMoves(intent.Deltas)
 	w.pass(slices.All(contents), w.unlock)
-	w.pass(slices.Backward(contents), w.clear)
-	w.pass(slices.All(contents), w.fill)
+	files, ordered := splitPlainFiles(contents)
+	w.pass(slices.Backward(ordered), w.clear)
+	w.passAtOnce(files, w.clear)
+	w.pass(slices.All(ordered), w.fill)
+	w.passAtOnce(files, w.fill)
 	w.pass(slices.All(moves), w.move)
 	// The moves may have emptied directories.
 	blocked := slices.DeleteFunc(slices.Clone(contents), func(d tree.Delta) bool { return !errors.Is(w.failures[d.Path], errNotEmpty) })
@@ -118,6 +122,32 @@ func (w *writer) pass(deltas func(func(int, tree.Delta) bool), do func(tree.Delt
 			w.failures[d.Path] = err
 		}
 	}
+}
+
+// passAtOnce is a pass in no order, on all cores.
+func (w *writer) passAtOnce(deltas []tree.Delta, do func(tree.Delta) error) {
+	for i, err := range spread.Map(deltas, func(d tree.Delta) error {
+		if err := w.failures[d.Path]; err != nil {
+			return err
+		}
+		return do(d)
+	}) {
+		if err != nil {
+			w.failures[deltas[i].Path] = err
+		}
+	}
+}
+
+// splitPlainFiles sets apart the files whose writing bears on no other path.
+func splitPlainFiles(deltas []tree.Delta) (files, rest []tree.Delta) {
+	for _, d := range deltas {
+		if d.To.IsFile() && !d.Shared && (d.From.IsFile() || !d.From.Exists()) {
+			files = append(files, d)
+		} else {
+			rest = append(rest, d)
+		}
+	}
+	return files, rest
 }
 
 const ownerRights = 0o700

@@ -7,7 +7,6 @@ import (
 	"encoding/gob"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"minder/engine/changes/tree"
@@ -42,7 +41,8 @@ func (j *Journal) Begin(ctx context.Context, key string, paths []string) (err er
 			return err
 		}
 		defer checkpoint.Close()
-		record.Command, record.Marks = &call{Reflog: j.reflogSize()}, slices.Collect(checkpoint.Marks(true))
+		record.Command = &call{Reflog: j.reflogSize()}
+		checkpoint.Marks(true, func(mark tree.NamedMark) { record.Marks = append(record.Marks, mark) })
 	}
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(record); err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"minder/tools/kit/text"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"minder/engine/changes/tree"
 	"minder/engine/event"
 )
@@ -93,7 +95,7 @@ func (e *entry) encode() []byte {
 
 func decode(line []byte) (*entry, error) {
 	var e entry
-	err := json.Unmarshal(line, &e)
+	err := fastjson.Unmarshal(line, &e)
 	return e.withPaths(text.UnquotePath), err
 }
 

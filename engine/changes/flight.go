@@ -85,13 +85,13 @@ func (j *Journal) logFlight(edit *call) (err error) {
 		}
 	}
 	if c := r.checkpoint; c != nil && c.tree != nil {
-		for mark := range c.tree.Marks(fresh) {
+		c.tree.Marks(fresh, func(mark tree.NamedMark) {
 			if record.Marks = append(record.Marks, mark); len(record.Marks) == marksPerRecord {
 				// It names no call, since only part of the marks would make the rest look new.
 				err = cmp.Or(err, r.flight.encoder.Encode(flightRecord{Format: format, Seen: r.seen, Marks: record.Marks}))
 				record.Marks = record.Marks[:0]
 			}
-		}
+		})
 		if len(r.open) > 0 {
 			record.Command = r.open[len(r.open)-1]
 		}

@@ -9,6 +9,7 @@ import (
 	"minder/engine/changes/tree"
 	"minder/engine/event"
 	"minder/tools/kit/diff"
+	"minder/tools/kit/spread"
 	"minder/tools/kit/text"
 )
 
@@ -68,9 +69,11 @@ const maxText = 8 << 20
 
 // describe returns the changes to the workspace's files and links.
 func (j *Journal) describe(deltas []tree.Delta) []event.Change {
+	described, isFile := make([]event.Change, len(deltas)), make([]bool, len(deltas))
+	spread.Each(len(deltas), func(i int) { described[i], isFile[i] = j.describeOne(deltas[i]) })
 	var changes []event.Change
-	for _, d := range deltas {
-		if change, ok := j.describeOne(d); ok && !filepath.IsAbs(d.Path) {
+	for i, change := range described {
+		if isFile[i] && !filepath.IsAbs(change.Path) {
 			changes = append(changes, change)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"minder/engine/changes/tree"
 	"minder/engine/event"
+	"minder/tools/kit/spread"
 )
 
 // The reasons for which there is no plan.
@@ -156,27 +157,16 @@ func (j *Journal) planFiles(p *Plan, deltas []tree.Delta) {
 	deltas, moves := splitMoves(deltas)
 	chains := chainsOf(deltas)
 	aliases := j.aliases(chains)
+	planned, files := make([]tree.Delta, len(chains)), make([]File, len(chains))
+	spread.Each(len(chains), func(i int) { planned[i], files[i] = j.planFile(chains[i], aliases) })
 	parents := map[string]bool{}
-	for _, c := range slices.Backward(chains) {
-		ends := c.ends()
-		d := tree.Delta{Path: ends.Path, Shared: ends.Shared}
-		var err error
-		if !aliases[d.Path] && j.reachable(d.Path) {
-			d.From, _, err = j.look(d.Path)
-		}
-		if err == nil {
-			d.To, err = j.reverse(c, d.From)
-		}
-		var file File
-		switch {
-		case err != nil:
-			file = File{Change: event.Change{Path: d.Path}, Kept: reason(err)}
-		case d.From == d.To:
-			continue
-		default:
+	for i, d := range slices.Backward(planned) {
+		file := files[i]
+		if file.Kept == "" {
+			if d.From == d.To {
+				continue
+			}
 			p.deltas = append(p.deltas, d)
-			file = j.fileOf(d)
-			file.Merged = d.To.Hash != ends.From.Hash
 		}
 		// A directory is news only if nothing in it is.
 		if !strings.HasSuffix(file.Path, "/") || !parents[d.Path] {
@@ -189,7 +179,20 @@ func (j *Journal) planFiles(p *Plan, deltas []tree.Delta) {
 	j.planMoves(p, moves)
 }
 
-func (j *Journal) fileOf(d tree.Delta) File {
+// planFile works out what would take one path's changes back, or why nothing can.
+func (j *Journal) planFile(c chain, aliases map[string]bool) (tree.Delta, File) {
+	ends := c.ends()
+	d := tree.Delta{Path: ends.Path, Shared: ends.Shared}
+	var err error
+	if !aliases[d.Path] && j.reachable(d.Path) {
+		d.From, _, err = j.look(d.Path)
+	}
+	if err == nil {
+		d.To, err = j.reverse(c, d.From)
+	}
+	if err != nil {
+		return d, File{Change: event.Change{Path: d.Path}, Kept: reason(err)}
+	}
 	change, isFile := j.describeOne(d)
 	if !isFile {
 		change.Path += "/"
@@ -199,7 +202,7 @@ func (j *Journal) fileOf(d tree.Delta) File {
 			change.Op = event.Deleted
 		}
 	}
-	return File{Change: change}
+	return d, File{Change: change, Merged: d.To.Hash != ends.From.Hash}
 }
 
 // reachable reports whether a path's parents are what they seem. Through a link

@@ -2,8 +2,8 @@ package tree
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"minder/engine/event"
+	"minder/tools/kit/spread"
 )
 
 // leastCost is what a copy counts for however small it is, since making a
@@ -53,10 +54,12 @@ func (s *scan) finish(report bool) error {
 	if err := cmp.Or(s.copy(unread), s.ctx.Err()); err != nil {
 		return err
 	}
-	for name, seen := range s.sightings {
+	for _, seen := range s.sightings {
 		if now := seen.mark(); now != seen.was {
-			s.stamp += now.weight(name) - seen.was.weight(name)
-			s.unlogged = append(s.unlogged, name)
+			s.stamp += now.weight(seen.path) - seen.was.weight(seen.path)
+			if s.logged {
+				s.unlogged = append(s.unlogged, seen.path)
+			}
 		}
 	}
 	s.git.forget()
@@ -77,26 +80,23 @@ func (s *scan) sightUnheld() {
 	}
 	s.root.each(".", func(name string, n *node) {
 		if n.Object != "" && s.git.tracked()[name].object != n.Object {
-			s.sight(name, n.Mark, n, false)
-			s.sightings[name].was.Object = ""
+			s.sight(name, n.Mark, n, false).was.Object = ""
 		}
 	})
 }
 
-// each runs work for every sighting, on all cores.
+// each runs work for every sighting, on all cores, until one fails.
 func (s *scan) each(sightings []*sighting, work func(*sighting) error) error {
-	if len(sightings) == 1 {
-		return work(sightings[0])
-	}
-	for batch := range slices.Chunk(sightings, 32) {
-		s.workers.Go(func() (err error) {
-			for i := 0; i < len(batch) && err == nil && s.ctx.Err() == nil; i++ {
-				err = work(batch[i])
+	ctx, fail := context.WithCancelCause(s.ctx)
+	defer fail(nil)
+	spread.Each(len(sightings), func(i int) {
+		if ctx.Err() == nil {
+			if err := work(sightings[i]); err != nil {
+				fail(err)
 			}
-			return err
-		})
-	}
-	return s.workers.Wait()
+		}
+	})
+	return context.Cause(ctx)
 }
 
 // dropUnchanged settles the files that still are what git holds.
@@ -190,8 +190,9 @@ func (s *scan) copy(unread []*sighting) error {
 func (s *scan) report(since time.Time) ([]Found, error) {
 	var changed []*sighting
 	var objects []string
-	for _, name := range slices.Sorted(maps.Keys(s.sightings)) {
-		if seen := s.sightings[name]; !seen.unveiled && seen.differs() {
+	slices.SortFunc(s.sightings, func(a, b *sighting) int { return strings.Compare(a.path, b.path) })
+	for _, seen := range s.sightings {
+		if !seen.unveiled && seen.differs() {
 			changed = append(changed, seen)
 			objects = append(objects, seen.was.Object, seen.mark().Object)
 		}

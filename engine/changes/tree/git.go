@@ -71,7 +71,7 @@ func (r *repository) tracked() map[string]indexEntry {
 	if r.index == nil {
 		r.index = map[string]indexEntry{}
 		if r.written = r.indexSignature(); r.written != (signature{}) {
-			stream(r.Repo, nil, func(listing *bufio.Reader) { r.index = parseIndex(listing) },
+			stream(r.Repo, nil, func(listing *bufio.Reader) { r.index = parseIndex(listing, r.written.Size) },
 				"ls-files", "-z", "--stage", "--debug", "--", unfiltered)
 		}
 	}
@@ -82,8 +82,9 @@ func (r *repository) tracked() map[string]indexEntry {
 // which only means that the file is hashed.
 //
 //	100644 OBJECT 0\tPATH\0  ctime: 1:2\n  mtime: 3:4\n  dev: …\n  uid: …\n  size: …\n
-func parseIndex(listing *bufio.Reader) map[string]indexEntry {
-	index := map[string]indexEntry{}
+func parseIndex(listing *bufio.Reader, indexSize int64) map[string]indexEntry {
+	const usualEntry = 100 // bytes of the index
+	index := make(map[string]indexEntry, indexSize/usualEntry)
 	for {
 		head, err := listing.ReadString(0)
 		if err != nil {

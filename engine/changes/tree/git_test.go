@@ -7,7 +7,7 @@ import (
 )
 
 func parse(listing string) map[string]indexEntry {
-	return parseIndex(bufio.NewReader(strings.NewReader(listing)))
+	return parseIndex(bufio.NewReader(strings.NewReader(listing)), 0)
 }
 
 const listing = "100644 aaa 0\tdir/a\tb\n  c\x00  ctime: 1:2\n  mtime: 3:4\n  dev: 5\tino: 6\n  size: 7\tflags: 0\n" +

@@ -29,7 +29,9 @@ type scan struct {
 	added   atomic.Int64
 
 	mu        sync.Mutex
-	sightings map[string]*sighting
+	sightings []*sighting
+	// byPath is nil in a tree's first scan, which sees no path twice.
+	byPath map[string]*sighting
 }
 
 // sighting is a path that may have changed.
@@ -43,7 +45,7 @@ type sighting struct {
 }
 
 func (t *Tree) newScan(ctx context.Context) *scan {
-	s := &scan{Tree: t, ctx: ctx, started: time.Now(), sightings: map[string]*sighting{}}
+	s := &scan{Tree: t, ctx: ctx, started: time.Now()}
 	s.workers.SetLimit(runtime.GOMAXPROCS(0))
 	return s
 }
@@ -195,12 +197,16 @@ func (s *scan) drop(parent *node, name string) {
 }
 
 // sight notes a path. One that is seen twice keeps what it was at first.
-func (s *scan) sight(name string, was Mark, now *node, unveiled bool) {
+func (s *scan) sight(name string, was Mark, now *node, unveiled bool) *sighting {
+	seen := &sighting{name, was, now, unveiled}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if first := s.sightings[name]; first != nil {
+	if first := s.byPath[name]; first != nil {
 		first.now = now
-		return
+		return first
 	}
-	s.sightings[name] = &sighting{name, was, now, unveiled}
+	if s.sightings = append(s.sightings, seen); s.byPath != nil {
+		s.byPath[name] = seen
+	}
+	return seen
 }

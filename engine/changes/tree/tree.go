@@ -3,11 +3,11 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"hash/fnv"
-	"iter"
 	"maps"
 	"os"
 	"path"
@@ -60,8 +60,9 @@ type Tree struct {
 	// scanned is when the whole tree was last compared.
 	scanned time.Time
 	stamp   uint64
-	// unlogged are the paths that changed since the last call of Marks.
+	// unlogged are the paths that changed since the last call of Marks, once there has been one.
 	unlogged []string
+	logged   bool
 }
 
 // node is one path.
@@ -148,6 +149,7 @@ type Found struct {
 // look sights what may have changed. It is not interrupted, since half of it would lose changes.
 func (t *Tree) look(whole bool) *scan {
 	s := t.newScan(context.Background())
+	s.byPath = map[string]*sighting{}
 	touched, complete := []string(nil), false
 	if t.watcher != nil {
 		touched, complete = t.watcher.drain()
@@ -181,29 +183,20 @@ func (m Mark) weight(name string) uint64 {
 	return sum.Sum64()
 }
 
-// Marks yields all paths, or those that changed since it was last called,
+// Marks visits all paths, or those that changed since it was last called,
 // parents first. The zero Mark stands for a path that is gone.
-func (t *Tree) Marks(all bool) iter.Seq[NamedMark] {
-	names := t.unlogged
-	t.unlogged = nil
-	if all {
+func (t *Tree) Marks(all bool, visit func(NamedMark)) {
+	if all || !t.logged {
 		for base, child := range t.root.children {
-			child.each(base, func(name string, _ *node) { names = append(names, name) })
+			child.each(base, func(name string, n *node) { visit(NamedMark{name, n.Mark}) })
+		}
+	} else {
+		slices.Sort(t.unlogged)
+		for _, name := range slices.Compact(t.unlogged) {
+			visit(NamedMark{name, cmp.Or(t.find(name), &node{}).Mark})
 		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	return func(yield func(NamedMark) bool) {
-		for _, name := range names {
-			mark := NamedMark{Path: name}
-			if n := t.find(name); n != nil {
-				mark.Mark = n.Mark
-			}
-			if !yield(mark) {
-				return
-			}
-		}
-	}
+	t.unlogged, t.logged = nil, true
 }
 
 // NamedMark is a mark with its path.
