@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -80,5 +82,40 @@ func TestKeyTable(t *testing.T) {
 		if first.WhyNot == nil {
 			t.Errorf("%s always goes to %s, and never to %s", clash.Key, clash.A, clash.B)
 		}
+	}
+}
+
+func TestEveryKeyAndCommandHasAScenario(t *testing.T) {
+	tried := map[[2]string]bool{}
+	files, _ := filepath.Glob("../testdata/scenarios/*/*.txtar")
+	act := regexp.MustCompile(`(?m)^act (\S+) (?:'(/[a-z-]+|!)[^']*'|'([^']+)'|(\S+)) `)
+	for _, file := range files {
+		script, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range act.FindAllStringSubmatch(string(script), -1) {
+			tried[[2]string{line[1], line[2] + line[3] + line[4]}] = true
+		}
+	}
+	for _, group := range everyBinding().Groups() {
+		for _, b := range group.Bindings {
+			ways := slices.Clone(b.Keys)
+			for _, name := range b.Slash {
+				ways = append(ways, either(name == "!", name, "/"+name))
+			}
+			if len(ways) == 0 {
+				t.Errorf("%s has no key and no command", b.ID)
+			}
+			for _, way := range ways {
+				if !tried[[2]string{b.ID, way}] {
+					t.Errorf("no scenario has: act %s '%s' has EFFECT", b.ID, way)
+				}
+				delete(tried, [2]string{b.ID, way})
+			}
+		}
+	}
+	for stale := range tried {
+		t.Errorf("a scenario does %s by %s, which is not one of its keys", stale[0], stale[1])
 	}
 }

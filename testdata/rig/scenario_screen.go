@@ -21,7 +21,7 @@ func init() {
 		"paste":  func(ts *testscript.TestScript, t *Terminal, args []string) { t.Paste(ts.ReadFile(args[0])) },
 		"hangup": func(_ *testscript.TestScript, t *Terminal, _ []string) { t.HangUp() },
 		"resize": func(ts *testscript.TestScript, t *Terminal, args []string) { ts.Check(t.Resize(size(ts, args[0]))) },
-		"send":   cmdSend, "screen": cmdScreen, "signal": cmdSignal, "ends": cmdEnds,
+		"send":   cmdSend, "act": cmdAct, "screen": cmdScreen, "signal": cmdSignal, "ends": cmdEnds,
 	} {
 		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
 			if neg || sceneOf(ts).terminal == nil {
@@ -68,12 +68,15 @@ func compile(ts *testscript.TestScript, pattern string) *regexp.Regexp {
 
 // send TEXT: type it, see it drawn, and press Enter.
 func cmdSend(ts *testscript.TestScript, t *Terminal, args []string) {
-	text := strings.Join(args, " ")
+	write(ts, t, strings.Join(args, " "))
+	t.Type("\r")
+}
+
+func write(ts *testscript.TestScript, t *Terminal, text string) {
 	ts.Check(t.Await(func(screen string) bool { return strings.TrimSpace(screen) != "" }))
 	before, words := t.Screen(), strings.Fields(text)
 	t.Type(text)
 	ts.Check(t.Await(func(screen string) bool { return screen != before && strings.Contains(screen, words[len(words)-1]) }))
-	t.Type("\r")
 }
 
 // screen has|lacks REGEXP: wait until it is so. screen raw REGEXP: wait for it in the bytes written.
@@ -83,16 +86,37 @@ func cmdScreen(ts *testscript.TestScript, t *Terminal, args []string) {
 		fmt.Fprint(ts.Stdout(), t.Screen())
 		return
 	}
-	re := compile(ts, args[1])
+	ts.Check(t.Await(sign(ts, t, args[0], args[1], 0)))
+}
+
+// act ACTION KEYS|/COMMAND has|lacks|raw REGEXP: perform an action, and see the screen become so.
+// It must not be so before. The action's name is for the test that every way to every action is tried.
+func cmdAct(ts *testscript.TestScript, t *Terminal, args []string) {
+	way, holds := args[1], sign(ts, t, args[2], args[3], len(t.Raw()))
+	keys := strings.Fields(way)
+	if len(way) > 1 && strings.ContainsAny(way[:1], "/!") {
+		write(ts, t, way) // first, since the suggestions must not pass for its effect
+		keys = []string{"enter"}
+	}
+	if err := t.Await(func(screen string) bool { return strings.TrimSpace(screen) != "" && !holds(screen) }); err != nil {
+		ts.Fatalf("that is so before the action; %v", err)
+	}
+	ts.Check(t.Press(keys...))
+	ts.Check(t.Await(holds))
+}
+
+// sign returns a test of the screen, or of the bytes written from an offset on.
+func sign(ts *testscript.TestScript, t *Terminal, kind, pattern string, from int) func(screen string) bool {
+	re := compile(ts, pattern)
 	holds := map[string]func(string) bool{
 		"has":   re.MatchString,
 		"lacks": func(screen string) bool { return !re.MatchString(screen) },
-		"raw":   func(string) bool { return re.MatchString(t.Raw()) },
-	}[args[0]]
+		"raw":   func(string) bool { return re.MatchString(t.Raw()[from:]) },
+	}[kind]
 	if holds == nil {
-		ts.Fatalf("unknown: screen %s", args[0])
+		ts.Fatalf("unknown: screen %s", kind)
 	}
-	ts.Check(t.Await(holds))
+	return holds
 }
 
 // signal INT|TERM|HUP|KILL

@@ -22,8 +22,8 @@ func (m *Model) Actions() []pane.Action {
 			Hint: true, Passive: true, Do: m.nextScope,
 		},
 		{
-			ID: "diff.back", Keys: []string{"esc"}, Label: "back", About: "drop the selection, or leave one step's changes",
-			Passive: true, WhyNot: m.needsBack, Do: m.back,
+			ID: "diff.back", Keys: []string{"esc"}, Label: "drop the selection", About: "drop the selection, or leave one step's changes",
+			Hint: m.anchor != none, Passive: true, WhyNot: m.needsBack, Do: m.back,
 		},
 	})
 	for i := range actions {

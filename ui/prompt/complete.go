@@ -43,6 +43,17 @@ func (u *menu) move(rows int) {
 	u.moved = true
 }
 
+// replace keeps the cursor on an offer that the user has moved it to meanwhile.
+func (u *menu) replace(offers []offer) {
+	at := -1
+	if u.moved && u.open() {
+		at = slices.Index(offers, u.offers[u.scroll.Cursor])
+	}
+	if *u = (menu{word: u.word, offers: offers}); at >= 0 {
+		u.move(at)
+	}
+}
+
 // takesEnter reports whether Enter should finish the word first. It does not
 // when the word is whole, nor for an offer that only shares its letters.
 func (u *menu) takesEnter() bool {
@@ -100,12 +111,12 @@ func (m *Model) suggestPaths(word string) tea.Cmd {
 	if !strings.HasPrefix(m.menu.word, "@") {
 		m.menu.close()
 	}
-	m.menu.word = word
+	m.menu.word, m.menu.moved = word, false
 	query := strings.TrimPrefix(word[1:], `"`)
 	search := func() ([]string, error) { return m.env.Session.CompletePath(query, mostOffered), nil }
 	return pane.Go(search, func(paths []string) tea.Cmd {
 		if m.menu.word == word {
-			m.menu = menu{word: word, offers: pathOffers(paths, query)}
+			m.menu.replace(pathOffers(paths, query))
 		}
 		return nil
 	})
