@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -29,7 +31,14 @@ func (use loan) Run() error {
 	defer stop()
 	fmt.Print(PopTitle)
 	defer fmt.Print(PushTitle)
-	return use(ctx)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	err := use(ctx)
+	if signal.Stop(interrupts); len(interrupts) > 0 {
+		// Bubble Tea drops an interrupt only if it gets to it while the terminal is still lent.
+		time.Sleep(50 * time.Millisecond)
+	}
+	return err
 }
 
 func (loan) SetStdin(io.Reader)  {}

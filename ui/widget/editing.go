@@ -166,8 +166,8 @@ func (e *editing) keepWhole(was state) (from, to int) {
 	}
 	added, mended := now.text[from:len(now.text)-kept], now
 	for _, whole := range e.Whole() {
-		for start, end := 0, 0; strings.Contains(was.text[end:], whole); {
-			start = end + strings.Index(was.text[end:], whole)
+		for end := 0; strings.Contains(was.text[end:], whole); {
+			start := end + strings.Index(was.text[end:], whole)
 			switch end = start + len(whole); {
 			case now.text != was.text && start < to && from < end:
 				from, to = min(from, start), max(to, end)
