@@ -54,12 +54,12 @@ const mcpPrefix = "mcp__"
 // Subagents are one level deep and keep no todo list, and the board is their caller's business.
 var withheld = []string{"agent", "task", "todo_write"}
 
-func parseAgent(file definition) (*Agent, error) {
+func parseAgent(file definition) (Agent, error) {
 	doc, err := frontmatter.Parse(file.text)
 	if err != nil {
-		return nil, err
+		return Agent{}, err
 	}
-	a := &Agent{
+	a := Agent{
 		Name:        strings.ToLower(cmp.Or(doc.Text("name"), file.name)),
 		Description: strings.TrimSpace(doc.Text("description")),
 		Model:       modelOf(doc.Text("model")),
@@ -68,10 +68,10 @@ func parseAgent(file definition) (*Agent, error) {
 		Source:      file.source,
 	}
 	if a.Description == "" {
-		return nil, errors.New(`line 1: an agent opens with "---", a line "description: …" and "---"`)
+		return Agent{}, errors.New(`line 1: an agent opens with "---", a line "description: …" and "---"`)
 	}
 	if a.ReadOnly, err = flag(doc, "read_only"); err != nil {
-		return nil, err
+		return Agent{}, err
 	}
 	a.ReadOnly = a.ReadOnly || doc.Text("permissionMode") == "plan"
 	// To forbid part of a tool, such as Bash(rm:*), is to forbid all of it.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"minder/tools/kit/safefile"
@@ -40,6 +42,20 @@ func bundled(kind string) []definition {
 		files[i] = definition{strings.TrimSuffix(entry.Name(), ".md"), Bundled, text.Normalize(data)}
 	}
 	return files
+}
+
+// load returns the definitions of a kind that parse, sorted by name. Of two with one name, the later stays.
+func load[T any](kind string, dirs []string, parse func(definition) (T, error), nameOf func(T) string) ([]T, []error) {
+	files, problems := definitions(kind, dirs)
+	byName := map[string]T{}
+	for _, file := range files {
+		if parsed, err := parse(file); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", file.source, err))
+		} else {
+			byName[nameOf(parsed)] = parsed
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b T) int { return strings.Compare(nameOf(a), nameOf(b)) }), problems
 }
 
 // definitions returns the bundled files of a kind, then those in each directory.

@@ -2,7 +2,6 @@ package delegate
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,16 +31,8 @@ func (r Roster) Problems(offered []string) []error {
 // LoadRoster reads the bundled agents, then each directory in turn. A later
 // agent replaces an earlier one of its name.
 func LoadRoster(dirs []string) Roster {
-	files, problems := definitions(AgentsDir, dirs)
-	byName := map[string]Agent{}
-	for _, file := range files {
-		if agent, err := parseAgent(file); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", file.source, err))
-		} else {
-			byName[agent.Name] = *agent
-		}
-	}
-	return Roster{slices.SortedFunc(maps.Values(byName), func(a, b Agent) int { return strings.Compare(a.Name, b.Name) }), problems}
+	agents, problems := load(AgentsDir, dirs, parseAgent, func(a Agent) string { return a.Name })
+	return Roster{agents, problems}
 }
 
 // Names returns the agents' names.

@@ -3,8 +3,6 @@ package delegate
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -28,16 +26,7 @@ type Workflow struct {
 // LoadWorkflows reads the bundled workflows, then each directory in turn. A
 // later workflow replaces an earlier one of its name.
 func LoadWorkflows(dirs []string) ([]Workflow, []error) {
-	files, problems := definitions(WorkflowsDir, dirs)
-	byName := map[string]Workflow{}
-	for _, file := range files {
-		if workflow, err := parseWorkflow(file); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", file.source, err))
-		} else {
-			byName[workflow.Name] = workflow
-		}
-	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b Workflow) int { return strings.Compare(a.Name, b.Name) }), problems
+	return load(WorkflowsDir, dirs, parseWorkflow, func(w Workflow) string { return w.Name })
 }
 
 // parseWorkflow reads a file whose headings "## @agent" each open a step, and
