@@ -183,3 +183,36 @@ func TestTheDefaultThemeFollowsTheTerminal(t *testing.T) {
 		t.Errorf("on black the theme is %s", h.look.Current().Name)
 	}
 }
+
+func TestACallShowsWhatItDid(t *testing.T) {
+	h := newHarness(t)
+	h.resize(80, 40)
+	h.hears(
+		bash("1", "make"), event.CallFinished{
+			ID: "1", Outcome: event.CallFailed, ExitCode: new(2), Summary: "exit 2", Content: paragraphs(0, 9) + "[exit 2]",
+			Changes: []event.Change{{Path: "out/stamp", Op: event.Created}},
+		},
+		event.CallStarted{ID: "2", Name: "read_file", Arguments: []byte(`{"path":"gone.go"}`)},
+		event.CallFinished{ID: "2", Outcome: event.CallFailed, Content: "gone.go does not exist, " + strings.Repeat("and ", 20) + "so on"},
+		event.CallStarted{ID: "3", Name: "agent"}, event.Delegated{Session: "child", Call: "3", Agent: "explore", Task: "find it"},
+		event.Nested{Session: "child", Call: "3", Record: event.Now(bash("1", "inner"))},
+	)
+	h.expect("paragraph 8.", "!paragraph 0.", "17 lines in all", "![exit 2]", "+ out/stamp", "!gone.go does", "so on", "explore find it · run inner")
+	if !h.conversation.Find("paragraph 8", 0) {
+		t.Error("a search misses output that is in view")
+	}
+	h.do("unfold", "")
+	h.hears(event.DelegationEnded{Session: "child", Ending: event.Finished})
+	h.expect("paragraph 0.", "✓ explore find it", "!run inner")
+}
+
+func TestTheFrameAt80Columns(t *testing.T) {
+	h := newHarness(t)
+	h.resize(80, 24)
+	h.hears(event.Delta{Text: "1. one\n2."})
+	h.expect("\n    2.")
+	h.Toast("saved")
+	h.expect("✓ saved", "ctrl+p commands")
+	h.hears(event.Question{ID: 1, Title: "First?"})
+	h.expect("First?", "approve edits", "!›")
+}

@@ -23,7 +23,7 @@ func TestPicture(t *testing.T) {
 	rig.Need(t, "git", "sh")
 	cmd := exec.Command(rig.Binary(t), "demo", "--pace", "0")
 	cmd.Env = append(rig.Env(t, t.TempDir(), "http://127.0.0.1:1"), "COLORTERM=truecolor")
-	terminal, err := rig.StartTerminal(cmd, 160, 51)
+	terminal, err := rig.StartTerminal(cmd, 150, 50)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +48,10 @@ func TestPicture(t *testing.T) {
 	}
 }
 
-const cellWidth, cellHeight, margin = 9, 19, 16
+const cellWidth, cellHeight, margin, titleBar = 9, 19, 16, 30
+
+// sparks are a sparkline's signs, of one to four rows of dots.
+const sparks = "⣀⣤⣶⣿"
 
 // svg draws each run of like cells at its own column, and lines and blocks as
 // shapes, so that the picture holds together in any font.
@@ -63,30 +66,35 @@ func svg(screen *vt.Emulator) string {
 				run += screen.CellAt(end, y).Content
 			}
 			left, top, width := x*cellWidth, y*cellHeight, (end-x)*cellWidth
-			if first.Style.Bg != nil {
-				fmt.Fprintf(&grounds, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", left, top, width, cellHeight, hex(first.Style.Bg, ""))
+			ink, ground := hex(first.Style.Fg, palette.Text), hex(first.Style.Bg, palette.Background)
+			if first.Style.Attrs&uv.AttrReverse != 0 {
+				ink, ground = ground, ink
 			}
-			marks.WriteString(mark(run, first.Style, hex(first.Style.Fg, palette.Text), left, top, width))
+			if ground != palette.Background {
+				fmt.Fprintf(&grounds, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", left, top, width, cellHeight, ground)
+			}
+			marks.WriteString(mark(run, first.Style, ink, left, top, width))
 			x = end
 		}
 	}
-	width, height := screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin
+	width, height := screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin+titleBar
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]d %[2]d" width="%[1]d" height="%[2]d" xml:space="preserve">
 <title>minder after its demo: the conversation, trace, diff, board and gauges</title>
-<rect width="%[1]d" height="%[2]d" rx="12" fill="%[3]s"/>
-<g transform="translate(%[4]d %[4]d)" font-size="15" font-family="Menlo,'DejaVu Sans Mono',Consolas,monospace">
+<rect width="%[1]d" height="%[2]d" rx="12" fill="%[3]s" stroke="%[7]s" stroke-width="2"/>
+<g fill="%[7]s"><circle cx="31" cy="23" r="6"/><circle cx="52" cy="23" r="6"/><circle cx="73" cy="23" r="6"/></g>
+<g transform="translate(%[4]d %[8]d)" font-size="15" font-family="Menlo,'DejaVu Sans Mono',Consolas,monospace">
 <g shape-rendering="crispEdges">
 %[5]s</g>
 %[6]s</g>
 </svg>
-`, width, height, palette.Background, margin, &grounds, &marks)
+`, width, height, palette.Background, margin, &grounds, &marks, palette.Rule, margin+titleBar)
 }
 
 // alike reports whether b can go in the run that a began: ASCII with ASCII, or
 // the same stretch of line.
 func alike(a, b *uv.Cell) bool {
 	ascii := func(c *uv.Cell) bool { return len(c.Content) == 1 && c.Content != " " }
-	return a == b || a.Style.Equal(&b.Style) && (ascii(a) && ascii(b) || a.Content == b.Content && strings.Contains("─━ ", a.Content))
+	return a == b || a.Style.Equal(&b.Style) && (ascii(a) && ascii(b) || a.Content == b.Content && strings.Contains("─━ "+sparks, a.Content))
 }
 
 func hex(c color.Color, otherwise string) string {
@@ -112,9 +120,11 @@ func mark(run string, style uv.Style, ink string, x, y, width int) string {
 		return fmt.Sprintf(`<path d="M%d %d%s" stroke="%s" stroke-width="3"/>`+"\n", x, y, path, ink)
 	case path != "":
 		return fmt.Sprintf(`<path d="M%d %d%s" stroke="%s" fill="none"/>`+"\n", x, y, path, ink)
-	case first >= '▁' && first <= '█':
-		height := int(first-'▁'+1) * 2
-		return fmt.Sprintf(`<path d="M%d %dh%dv-%dh-%[3]dz" fill="%[5]s"/>`+"\n", x, y+cellHeight-2, cellWidth, height, ink)
+	case first == '▌':
+		return fmt.Sprintf(`<path d="M%d %dh4v%dh-4z" fill="%s"/>`+"\n", x, y, cellHeight, ink)
+	case strings.ContainsRune(sparks, first):
+		rows := strings.Repeat(fmt.Sprintf("h%dm-%[1]d -4", width-1), 1+strings.IndexRune(sparks, first)/len("⣀"))
+		return fmt.Sprintf(`<path d="M%d %d%s" stroke="%s" stroke-width="2.5" stroke-dasharray="2.5 2"/>`+"\n", x+1, y+15, rows, ink)
 	}
 	face := ""
 	if style.Attrs&uv.AttrBold != 0 {

@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"strings"
+
 	"minder/ui/cells"
 	"minder/ui/pane"
 )
@@ -36,11 +38,10 @@ func greet(c pane.Canvas, rows int) []string {
 	centred := func(width int, lines ...string) []string { return indent(cells.Spaces((c.Width-width)/2), lines) }
 	var lines []string
 	for _, letters := range wordmark {
-		row := ""
 		for i, letter := range letters {
-			row += c.Glow[i].Render(letter)
+			letters[i] = c.Glow[i].Render(letter)
 		}
-		lines = append(lines, centred(markWidth, row)...)
+		lines = append(lines, centred(markWidth, strings.Join(letters[:], ""))...)
 	}
 	for _, row := range cells.Wrap("Every step is shown, checked, and can be undone.", c.Width) {
 		lines = append(lines, centred(cells.Width(row), row)...)

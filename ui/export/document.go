@@ -39,6 +39,8 @@ type entry struct {
 	heading string
 	body    string
 	failed  bool
+	// verdict is set on a turn's receipt.
+	verdict event.Verdict
 	diffs   []string
 }
 
@@ -52,7 +54,7 @@ func New(records []event.Record, unified func(event.Change) string) *Document {
 		tally.Fold(r)
 		b.fold(r)
 		switch r.Event.(type) {
-		case event.Reply, event.TurnEnded:
+		case event.CallFinished, event.Checked, event.Corrected, event.TurnEnded: // a peak lasts only until its correction
 			now := meter.Scores()
 			for g, level := range [...]gauges.Level{now.Rot, now.Verify, now.Blast, now.Loop} {
 				b.scores[g] = append(b.scores[g], level.Score)
@@ -143,7 +145,7 @@ func receipt(e event.Receipt) entry {
 	}
 	return entry{
 		kind: remark, heading: fmt.Sprintf("%s · %s changed", e.Verdict, text.Count(len(e.Files), "file")),
-		body: strings.Join(lines, "\n"), failed: e.Verdict == event.VerdictFailed,
+		body: strings.Join(lines, "\n"), failed: e.Verdict == event.VerdictFailed, verdict: e.Verdict,
 	}
 }
 

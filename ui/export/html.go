@@ -62,6 +62,8 @@ func (e entry) writeHTML(b *strings.Builder) {
 		fmt.Fprintf(b, "<article>%s</article>\n", prose(e.body))
 	case e.kind == thinking:
 		fmt.Fprintf(b, "<details class=%q><summary>Thinking</summary><pre>\n%s</pre></details>\n", class, body)
+	case e.verdict != "":
+		fmt.Fprintf(b, "<section class=\"receipt %s\"><b>%s</b><pre>\n%s</pre></section>\n", html.EscapeString(string(e.verdict)), html.EscapeString(e.heading), body)
 	case body == "":
 		fmt.Fprintf(b, "<p class=%q>%s %s</p>\n", class, e.sign(), html.EscapeString(e.heading))
 	default:
