@@ -51,6 +51,11 @@ func TestDiffSidesDifferIn256Colours(t *testing.T) {
 		if entry.Name != Terminal && (p.Added == p.Removed || p.Added == p.AddedWord || contrast(p.Text, p.Added) < 4.5 || contrast(p.Muted, p.Selected) < 4.5) {
 			t.Errorf("%s: %+v", entry.Name, p)
 		}
+		for _, state := range []string{p.Good, p.Warn, p.Bad} {
+			if c := rgb(state); c.R == c.G && c.G == c.B {
+				t.Errorf("%s: a state is the grey %s", entry.Name, state)
+			}
+		}
 	}
 }
 

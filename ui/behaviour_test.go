@@ -146,7 +146,7 @@ func TestAWatchedSessionIsReadOnly(t *testing.T) {
 	h.shows("paragraph 49.")
 	h.expect("read-only", "!Describe a task", "!Board")
 	h.send(tea.KeyPressMsg{Code: 'g', Text: "g"})
-	h.expect("┃ their task")
+	h.expect("▌ their task")
 	for _, b := range h.bindings() {
 		h.do(b.ID, "")
 		h.expect("!screen failed", "!cannot be drawn")
@@ -213,6 +213,8 @@ func TestTheFrameAt80Columns(t *testing.T) {
 	h.expect("\n    2.")
 	h.Toast("saved")
 	h.expect("✓ saved", "ctrl+p commands")
-	h.hears(event.Question{ID: 1, Title: "First?"})
-	h.expect("First?", "approve edits", "!›")
+	h.hears(bash("1", "make"), event.Question{ID: 1, Title: "First?"})
+	h.expect("First?", "make  waiting for you", "approve edits", "!›")
+	h.hears(event.Answered{ID: 1})
+	h.expect("!waiting for you", "›")
 }

@@ -25,7 +25,7 @@ func (r *root) box(d *dialog, c pane.Canvas, box chrome.Box) (rows []string, cur
 		foot = make([]string, len(foot))
 		foot[0] = c.Muted.Render("…")
 	}
-	box.Title, box.Note = box.Ink.Bold(view.Title), view.Note
+	box.Title, box.Note = either(c.Surface.Color == nil, c.Strong, box.Ink).Bold(view.Title), view.Note
 	box.Lines = slices.Concat(make([]string, pad), lines, make([]string, gap), foot, make([]string, pad))
 	return box.Draw(c), view.Cursor
 }

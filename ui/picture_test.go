@@ -23,13 +23,13 @@ func TestPicture(t *testing.T) {
 	rig.Need(t, "git", "sh")
 	cmd := exec.Command(rig.Binary(t), "demo", "--pace", "0")
 	cmd.Env = append(rig.Env(t, t.TempDir(), "http://127.0.0.1:1"), "COLORTERM=truecolor")
-	terminal, err := rig.StartTerminal(cmd, 150, 50)
+	terminal, err := rig.StartTerminal(cmd, 150, 48)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer terminal.Close()
 	err = terminal.Await(func(screen string) bool {
-		for _, part := range []string{"─ Trace ", "─ Diff ", "─ Board ", "─ Gauges ", "Verified", "› Describe a task", "for your review"} {
+		for _, part := range []string{"─ Trace ", "─ Diff ", "─ Board ", "─ Gauges ", "All tests pass", "Checks failed", "Verified", "› Describe a task", "for your review"} {
 			if !strings.Contains(screen, part) {
 				return false
 			}

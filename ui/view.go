@@ -45,7 +45,7 @@ func (r *root) View() tea.View {
 	c, rows := r.canvas(r.width, r.height), r.draw()
 	for y, row := range rows {
 		if rows[y] = cells.Seal(row); r.look.Paints() {
-			rows[y] = c.Background.Render(c.Text.Render(cells.Fit(rows[y], r.width)))
+			rows[y] = c.Text.Render(c.Fill(c.Background, rows[y]))
 		}
 	}
 	view := tea.NewView(strings.Join(rows, "\n"))

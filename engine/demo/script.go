@@ -67,6 +67,7 @@ func todos(done int) call {
 
 // mend makes half a fix and calls it done, which minder's own checks catch.
 func mend() []step {
+	const split = "  whole=$((cents / 100))\n  part=$((cents % 100))\n"
 	return []step{
 		{thinks: "First see what fails, and where the formatting lives.", calls: []call{todos(0), runTests(), {"grep", args{"pattern": "dollars"}}}},
 		{calls: []call{{"read_file", args{"path": "price.sh"}}}},
@@ -76,9 +77,9 @@ func mend() []step {
 		},
 		{says: "Fixed. All tests pass."},
 		{
-			says: "I said that without running them, and refunds still fail: the sign lands on both halves.",
+			says: "I had not run them. Refunds still fail: the sign lands on both halves.",
 			calls: []call{
-				edit("price.sh", "  cents=$1\n  printf '$%d.%02d\\n' ", "  cents=${1#-}\n  sign=${1%\"$cents\"}\n  printf '%s$%d.%02d\\n' \"$sign\" "),
+				edit("price.sh", "  cents=$1\n"+split+"  printf '$%d.%02d\\n' ", "  cents=${1#-}\n  sign=${1%\"$cents\"}\n"+split+"  printf '%s$%d.%02d\\n' \"$sign\" "),
 				runTests(),
 			},
 		},
@@ -90,7 +91,7 @@ func delegate() []step {
 		return call{"task", args{"action": "create", "title": title, "instruction": instruction, "status": status, "check": testCommand}}
 	}
 	return []step{
-		{says: "All three pass now. Two follow-ups can run side by side, each in its own worktree.", calls: []call{
+		{says: "All three pass now. Two follow-ups can run side by side, in worktrees.", calls: []call{
 			todos(2),
 			card("Document dollars", docsCard, "todo"),
 			card("Add a total", totalCard, "todo"),

@@ -27,6 +27,8 @@ type Call struct {
 	// Result is nil while it runs.
 	Result *event.CallFinished
 
+	// asks is the question that it waits on, or 0.
+	asks int
 	live    string
 	subject *string
 }
@@ -47,12 +49,24 @@ func (open Open) Fold(r event.Record) (started *Call) {
 		}
 	case event.CallFinished:
 		if call := open[e.ID]; call != nil {
-			call.Result, call.live = &e, ""
+			call.Result, call.live, call.asks = &e, "", 0
 			delete(open, e.ID)
+		}
+	case event.Question:
+		for _, call := range open {
+			if e.From == "" && len(open) == 1 { // a question does not name its call
+				call.asks = e.ID
+			}
+		}
+	case event.Answered:
+		for _, call := range open {
+			if call.asks == e.ID {
+				call.asks, call.At = 0, r.At
+			}
 		}
 	case event.TurnEnded:
 		for _, call := range open { // only in a ledger that another program wrote
-			call.Result = &event.CallFinished{Outcome: event.CallInterrupted}
+			call.Result, call.asks = &event.CallFinished{Outcome: event.CallInterrupted}, 0
 		}
 		clear(open)
 	}
@@ -153,6 +167,8 @@ func (call *Call) Tail(count int) []string {
 // Sign is one cell that says how it stands.
 func (call *Call) Sign(c pane.Canvas) string {
 	switch {
+	case call.asks != 0:
+		return c.Warn.Render(pane.SignWaiting)
 	case call.Running():
 		return c.Spinner()
 	case call.Result.Outcome == event.CallOK:
@@ -176,7 +192,9 @@ func (call *Call) Title(c pane.Canvas) string {
 
 // Outcome is its result in a few words.
 func (call *Call) Outcome(c pane.Canvas) string {
-	if call.Running() {
+	if call.asks != 0 {
+		return c.Warn.Render("waiting for you")
+	} else if call.Running() {
 		return ""
 	}
 	r := call.Result
@@ -202,7 +220,7 @@ func (call *Call) Took(c pane.Canvas, always bool) string {
 	if !call.Running() {
 		took = call.Result.Took
 	}
-	if took < quick && (call.Running() || !always || call.Result.Outcome == event.CallDenied) {
+	if call.asks != 0 || took < quick && (call.Running() || !always || call.Result.Outcome == event.CallDenied) {
 		return ""
 	}
 	return c.Muted.Render(cells.Duration(took))

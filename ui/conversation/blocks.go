@@ -104,9 +104,8 @@ func (m *Model) promptBlock(e event.Prompt) pane.Block {
 			lines = append(lines, cells.Wrap(row, c.Width-3)...)
 		}
 		for i, line := range lines {
-			lines[i] = c.Accent.Render("┃") + " " + line
-			if c.Selected.Color != nil {
-				lines[i] = c.Fill(c.Selected, lines[i])
+			if lines[i] = c.Accent.Render("┃") + " " + line; c.Selected.Color != nil {
+				lines[i] = c.Fill(c.Selected, c.Accent.Render(pane.SignCursor)+" "+line)
 			}
 		}
 		return lines

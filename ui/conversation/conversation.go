@@ -218,7 +218,13 @@ func (m *Model) setTodos(items []event.Todo) {
 	m.todosAt = len(m.entries) - 1
 	m.todos, m.todoList = m.entries[m.todosAt], todoBlock(items)
 	head, list := m.todos.draw, m.todoList
-	m.todos.draw, m.todos.drawn = func(c pane.Canvas) []string { return append(head(c), list(c)...) }, stamp{}
+	open := slices.ContainsFunc(items, func(item event.Todo) bool { return item.Status != "completed" })
+	m.todos.draw, m.todos.drawn = func(c pane.Canvas) []string {
+		if !open && !m.unfolded { // the call's title says that all are done
+			return head(c)
+		}
+		return append(head(c), list(c)...)
+	}, stamp{}
 }
 
 // goBack returns to what was shown just before record seq.

@@ -105,16 +105,18 @@ func (p painter) paintSide(h *hunk, from, to int, old bool) {
 	if !p.plain {
 		code = p.Highlight(h.path, strings.Join(code, "\n"))
 	}
-	mark := p.AddedWord
+	mark, tint, ink := p.AddedWord, p.Added, p.Good
 	if old {
-		mark = p.RemovedWord
+		mark, tint, ink = p.RemovedWord, p.Removed, p.Bad
 	}
 	for n, i := range indexes {
 		l := &h.lines[i]
 		if old && l.Op == diff.Kept {
 			continue
 		}
-		l.painted = code[n]
+		if l.painted = code[n]; l.Op != diff.Kept && tint.Color == nil { // the letters must tell the sides apart
+			l.painted = ink.Render(l.code)
+		}
 		for _, words := range h.changedWords(i) {
 			l.painted = cells.Mark(l.painted, words.from, words.to, mark)
 		}

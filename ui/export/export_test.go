@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"minder/engine/event"
+	"minder/gauges"
 	"minder/providers"
 )
 
@@ -76,5 +77,21 @@ func TestAllTextStaysText(t *testing.T) {
 func TestATagInProseIsKept(t *testing.T) {
 	if got := prose("a **Vec<String>**"); got != "<p>a <strong>Vec&lt;String&gt;</strong></p>\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheChartHasAPeakBeforeAnyCorrection(t *testing.T) {
+	events := []event.Event{event.Prompt{Text: "go"}}
+	for range 3 {
+		events = append(events, event.CallStarted{ID: "1", Name: "bash", Arguments: []byte(`{"command":"cat gone"}`)},
+			event.CallFinished{ID: "1", Name: "bash", Outcome: event.CallFailed, ExitCode: new(1), Content: "cat: gone: No such file or directory"})
+	}
+	var records []event.Record
+	for i, e := range events {
+		records = append(records, event.Record{Seq: i + 1, Event: e})
+	}
+	d := New(records, nil)
+	if scores, now := d.scores[gauges.Loop], d.final.Readings[gauges.Loop].Score; now == 0 || !slices.Contains(scores, now) {
+		t.Errorf("LOOP is %d, and its chart %v", now, scores)
 	}
 }

@@ -39,7 +39,7 @@ func newSheet(c pane.Canvas) *sheet { return &sheet{Canvas: c.Resized(min(c.Widt
 // newCard is a sheet that ends in railed. Where there are tints, it leaves their last cell empty.
 func newCard(c pane.Canvas) *sheet {
 	s := newSheet(c)
-	if s.tint = s.Selected; s.Surface.Color != nil {
+	if s.tint = s.Surface; s.Surface.Color != nil {
 		s.Width--
 	}
 	return s

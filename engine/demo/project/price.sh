@@ -1,5 +1,7 @@
-# dollars CENTS prints an amount of money: 1250 becomes $12.50.
+# dollars CENTS prints money: 1250 is $12.50.
 dollars() {
   cents=$1
-  printf '$%d.%d\n' $((cents / 100)) $((cents % 100))
+  whole=$((cents / 100))
+  part=$((cents % 100))
+  printf '$%d.%d\n' "$whole" "$part"
 }

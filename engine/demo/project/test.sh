@@ -3,9 +3,7 @@
 failed=0
 expect() {
   got=$(dollars "$2")
-  if [ "$got" = "$3" ]; then
-    echo "ok - $1"
-  else
+  if [ "$got" != "$3" ]; then
     echo "not ok - $1: got $got, want $3"
     failed=1
   fi
@@ -14,4 +12,4 @@ expect() {
 expect 'a price' 1250 '$12.50'
 expect 'few cents' 1205 '$12.05'
 expect 'a refund' -250 '-$2.50'
-exit $failed
+[ $failed = 0 ] && echo "ok - 3 prices"
