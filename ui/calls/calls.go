@@ -28,7 +28,7 @@ type Call struct {
 	Result *event.CallFinished
 
 	// asks is the question that it waits on, or 0.
-	asks int
+	asks    int
 	live    string
 	subject *string
 }
