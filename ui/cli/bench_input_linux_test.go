@@ -38,18 +38,8 @@ func BenchmarkDiff(b *testing.B) {
 		s.commit(nil)
 		rewrite := shellCall("tr a-z b-za < big.txt > next && mv next big.txt")
 		s.bothWays(rewrite)
-		s.timing("undo and redo", func() {
-			s.minder("undo")
-			s.minder("redo")
-		})
-		s.timing("screen: resume, show its end and quit", func() {
-			sc := s.open("--continue", "›")
-			sc.enter("/diff turn")
-			sc.has("r revert hunk")
-			sc.press("G")
-			sc.has(fmt.Sprint(lines/2, " + "))
-			sc.quit()
-		})
+		s.timing("undo and redo", s.undoAndRedo)
+		s.timing("screen: resume, show its end and quit", func() { s.showEndOfDiff("turn", fmt.Sprint(lines/2, " + ")) })
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
+	"path"
 	"strings"
 	"testing"
 
@@ -16,8 +17,8 @@ func sourcePath(i int) string { return fmt.Sprintf("area%02d/part%04d/unit%06d.t
 func (s stage) clone(files int) {
 	var stream bytes.Buffer
 	stream.WriteString("commit refs/heads/main\ncommitter test <test@example.invalid> 1700000000 +0000\ndata 0\n")
-	add := func(path, content string) {
-		fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s", path, len(content), content)
+	add := func(name, content string) {
+		fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s", name, len(content), content)
 	}
 	add(".gitignore", "*.o\n*.log\n/build/\nnode_modules/\n.cache\n")
 	for i := range files {
@@ -36,13 +37,16 @@ func BenchmarkRepository(b *testing.B) {
 		last := sourcePath(files - 1)
 		write := shellCall("echo more >> " + last)
 		s.timing("one prompt", func() { s.headless("") })
-		s.timing("glob", func() { s.headless("", call("glob", map[string]any{"pattern": "**/unit*999.txt"})) })
-		s.timing("grep", func() { s.headless("", call("grep", map[string]any{"pattern": `value \d+999 of`})) })
+		for tool, pattern := range map[string]string{"glob": "**/" + path.Base(last), "grep": fmt.Sprintf(`value\s+%06d of`, files-1)} {
+			s.timing(tool, func() {
+				s.headless("", call(tool, map[string]any{"pattern": pattern}))
+				if requests, _ := s.model.Requests(); !bytes.Contains(requests[len(requests)-1], []byte(last)) {
+					s.fail("%s did not find %s", tool, last)
+				}
+			})
+		}
 		s.timing("a command that writes", func() { s.headless("", write) })
-		s.timing("undo and redo", func() {
-			s.minder("undo")
-			s.minder("redo")
-		})
+		s.timing("undo and redo", s.undoAndRedo)
 		s.timing("Claude Code hooks round a command", func() {
 			for _, hook := range []string{"PreToolUse", "PostToolUse"} {
 				cmd := s.command("claude", "hook", hook)
@@ -67,4 +71,30 @@ func BenchmarkRepository(b *testing.B) {
 		s.timing("screen: a later turn that writes", func() { sc.turn(write) })
 		sc.quit()
 	})
+}
+
+// BenchmarkManyChanges has one command change every file, as a formatter does.
+func BenchmarkManyChanges(b *testing.B) {
+	atSizes(b, "files", []int{500, 5000}, func(s stage, files int) {
+		s.clone(files)
+		rewrite := shellCall(`git ls-files '*.txt' | while read -r f; do echo more >> "$f"; done`)
+		s.bothWays(rewrite)
+		s.subcommands("verify", "split", "export")
+		s.timing("undo and redo", s.undoAndRedo)
+		s.timing("screen: resume, show the last and quit", func() { s.showEndOfDiff("session", "+ more") })
+	})
+}
+
+func (s stage) undoAndRedo() {
+	s.minder("undo")
+	s.minder("redo")
+}
+
+func (s stage) showEndOfDiff(scope, want string) {
+	sc := s.open("--continue", "›")
+	sc.enter("/diff " + scope)
+	sc.has("r revert")
+	sc.press("G")
+	sc.has(want)
+	sc.quit()
 }

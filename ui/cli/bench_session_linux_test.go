@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -152,5 +153,20 @@ func BenchmarkSubagents(b *testing.B) {
 		sc := s.ready()
 		s.timing("screen", func() { sc.turn(delegate()) })
 		sc.quit()
+	})
+}
+
+// BenchmarkCards adds cards, and runs and merges them all at once in a repository of 1,000 files.
+func BenchmarkCards(b *testing.B) {
+	atSizes(b, "at once", []int{1, 8}, func(s stage, cards int) {
+		s.clone(1000)
+		s.timing("board run", func() {
+			for range cards {
+				name := rand.Text()
+				s.model.Add(name, shellCall("echo note > "+name), model.Step{Text: "Written."})
+				s.minder("board", "add", name, "--check", "test -s "+name)
+			}
+			s.minder("board", "run", "--merge", "--approve", "all", "--jobs", strconv.Itoa(cards))
+		})
 	})
 }

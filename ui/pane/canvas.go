@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -155,13 +156,14 @@ func (c Canvas) Meter(share float64, width int, ink themes.Ink) string {
 
 // Matches is how every search compares: as a substring, whatever the case.
 func Matches(text, query string) bool {
-	if query == "" || query[0] >= utf8.RuneSelf {
+	key := rarest(query)
+	if key < 0 {
 		return strings.Contains(strings.ToLower(text), strings.ToLower(query))
 	}
 	// A search may cross all of a session's output, which is too much to copy.
-	for _, first := range []rune{unicode.ToLower(rune(query[0])), unicode.ToUpper(rune(query[0]))} {
+	for _, sought := range slices.Compact([]rune{unicode.ToLower(rune(query[key])), unicode.ToUpper(rune(query[key]))}) {
 		for rest := text; len(rest) >= len(query); rest = rest[1:] {
-			at := strings.IndexByte(rest[:len(rest)-len(query)+1], byte(first))
+			at := strings.IndexByte(rest[key:len(rest)-len(query)+key+1], byte(sought))
 			if at < 0 {
 				break
 			}
@@ -171,4 +173,21 @@ func Matches(text, query string) bool {
 		}
 	}
 	return false
+}
+
+// rarest returns where query has the ASCII character that is least usual in code and English, or -1.
+func rarest(query string) int {
+	const usualFirst = " etraisnolcdpum.f_hg/,b-yvw()01kx"
+	key, least := -1, -1
+	for i, r := range query {
+		if r < utf8.RuneSelf {
+			rank := strings.IndexRune(usualFirst, unicode.ToLower(r))
+			if rank < 0 {
+				return i
+			} else if rank > least {
+				key, least = i, rank
+			}
+		}
+	}
+	return key
 }
