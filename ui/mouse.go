@@ -48,6 +48,12 @@ func (r *root) point(msg tea.MouseMsg) tea.Cmd {
 
 func (r *root) pointAtPane(at image.Point, wheel int) tea.Cmd {
 	for _, place := range r.frame.places {
+		if place.ID == r.frame.plan.Lead && at.In(r.frame.plan.Main) {
+			at.X = min(max(at.X, place.Min.X), place.Max.X-1) // its margins are part of it
+			if wheel != 0 {
+				at.Y = min(max(at.Y, place.Min.Y), place.Max.Y-1) // and the wheel has no other use in its column
+			}
+		}
 		if at.Add(image.Pt(0, 1)).In(place.Rectangle) && !at.In(place.Rectangle) && wheel == 0 && place.ID != pane.Conversation {
 			r.Focus(place.ID) // its title
 			return nil

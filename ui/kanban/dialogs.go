@@ -128,7 +128,7 @@ func (m *Model) edit(card *board.Card) tea.Cmd {
 		}
 		return m.save(card, edit, func(err error) tea.Cmd {
 			if err == nil {
-				return m.tell("saved " + m.selected)(nil)
+				return m.tell("saved " + m.selected + " in /tasks")(nil)
 			}
 			form.Intro = "Not saved: " + err.Error() + "."
 			m.env.Screen.Open(form) // with all that was typed

@@ -151,7 +151,7 @@ func (m *Model) Menu(c pane.Canvas) []string {
 	offers := m.menu.offers
 	labelWidth := 0
 	for _, o := range offers {
-		labelWidth = min(max(labelWidth, cells.Width(o.label)), c.Width*2/5)
+		labelWidth = min(max(labelWidth, cells.Width(o.label)), c.Width/3)
 	}
 	return m.menu.scroll.Lines(c.Resized(c.Width, min(menuRows, c.Height)), len(offers), func(i int) string {
 		o := offers[i]

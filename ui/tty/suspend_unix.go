@@ -38,10 +38,20 @@ func Suspend(ctx context.Context) error {
 		select {
 		case <-time.After(moment):
 		case <-ctx.Done():
-			signal.Ignore(syscall.SIGTTOU, syscall.SIGTTIN) // or leaving the screen would stop it again
-			return nil
+			return letGo()
 		}
 	}
+}
+
+// letGo parts minder from a terminal that is the shell's by now. Touching it on
+// the way out would stop minder again, or upset the shell's modes.
+func letGo() error {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	return errors.Join(unix.Dup2(int(null.Fd()), unix.Stdin), unix.Dup2(int(null.Fd()), unix.Stdout))
 }
 
 func inForeground() bool {
