@@ -218,3 +218,17 @@ func TestTheFrameAt80Columns(t *testing.T) {
 	h.hears(event.Answered{ID: 1})
 	h.expect("!waiting for you", "›")
 }
+
+func TestALongTurnCallsWithHowItEnded(t *testing.T) {
+	h := newHarness(t)
+	h.send(tea.BlurMsg{})
+	for want, ended := range map[string]event.TurnEnded{"done": {Ending: event.Finished}, "failed": {Ending: event.Failed, Error: "no credit"}} {
+		h.hears(event.Activity{Doing: "thinking"})
+		h.status.Since = h.status.Since.Add(-longTurn)
+		h.hear(pane.Records{Batch: []event.Record{event.Now(ended)}})
+		h.hear(pane.Records{Batch: []event.Record{event.Now(event.Activity{})}})
+		if !strings.HasPrefix(h.title(), want) {
+			t.Errorf("the title is %q, want %s", h.title(), want)
+		}
+	}
+}

@@ -46,7 +46,7 @@ func (r *root) Open(opened pane.Dialog, how ...pane.Manner) {
 	}
 	r.dialogs = slices.Insert(r.dialogs, 0, d)
 	r.disarm(d)
-	r.call("needs you", opened.View(r.canvas(r.width, r.height)).Title)
+	r.Call("needs you", opened.View(r.canvas(r.width, r.height)).Title)
 }
 
 func (r *root) Close(closed pane.Dialog) {

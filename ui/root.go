@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -41,7 +42,9 @@ type root struct {
 	// has happened since that the user should come back for.
 	unfocused bool
 	calling   string
-	ticking   bool
+	// failure is why the turn that is ending failed.
+	failure string
+	ticking bool
 
 	// table and drawn are kept until something other than typing or streaming happens.
 	table keys.Table
@@ -155,12 +158,18 @@ func (r *root) hear(records pane.Records) tea.Cmd {
 	if !slices.ContainsFunc(records.Batch, func(r event.Record) bool { _, ok := r.Event.(event.Delta); return !ok }) {
 		r.table, r.drawn = table, drawn
 	}
+	for _, record := range records.Batch {
+		if ended, ok := record.Event.(event.TurnEnded); ok {
+			r.failure = either(ended.Ending == event.Failed && !records.Replay, ended.Error, "")
+		}
+	}
 	if !wasBusy || r.status.Busy() {
 		return cmd
 	}
 	if time.Since(r.status.Since) >= longTurn {
-		r.call("done", text.FirstLine(r.conversation.LastAnswer(), 120))
+		r.Call(either(r.failure == "", "done", "failed"), text.FirstLine(cmp.Or(r.failure, r.conversation.LastAnswer()), 120))
 	}
+	r.failure = ""
 	return tea.Batch(cmd, r.rest())
 }
 
@@ -226,8 +235,8 @@ func (r *root) busy() bool {
 // asking reports whether the session itself is stopped at a question.
 func (r *root) asking() bool { return r.questions != nil && r.questions.Stopped() }
 
-// call draws the user back to a terminal that they have left.
-func (r *root) call(state, detail string) {
+// Call draws the user back to a terminal that they have left.
+func (r *root) Call(state, detail string) {
 	if !r.unfocused {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -101,7 +102,11 @@ func command(path string, line int) []string {
 		path = absolute // so that no name reads as an option
 	}
 	at := strconv.Itoa(line)
-	switch program := strings.TrimSuffix(filepath.Base(words[0]), filepath.Ext(words[0])); {
+	program := strings.TrimSuffix(filepath.Base(words[0]), filepath.Ext(words[0]))
+	if slices.Contains([]string{"code", "codium", "cursor", "subl", "zed"}, program) && !slices.Contains(words, "--wait") && !slices.Contains(words, "-w") {
+		words = append(words, "--wait") // or it would return before anything is written
+	}
+	switch {
 	case line <= 0 || program == "notepad":
 		return append(words, path)
 	case program == "code" || program == "codium" || program == "cursor":

@@ -9,6 +9,7 @@ import (
 func TestEachEditorIsToldTheLineInItsOwnWay(t *testing.T) {
 	path, _ := filepath.Abs("-odd name.go")
 	for setting, want := range map[string][]string{
+		"subl":               {"subl", "--wait", path + ":7"},
 		"vim":                {"vim", "+7", path},
 		"code --wait":        {"code", "--wait", "--goto", path + ":7"},
 		`"/my apps/hx" -v`:   {"/my apps/hx", "-v", path + ":7"},

@@ -9,6 +9,7 @@ import (
 
 	"minder/board"
 	"minder/engine/cards"
+	"minder/tools/kit/text"
 	"minder/ui/agents"
 	"minder/ui/cells"
 	"minder/ui/diff"
@@ -137,6 +138,8 @@ func (m *Model) run(shift cards.Shift) tea.Cmd {
 	}, func(outcomes []cards.Outcome) tea.Cmd {
 		if len(outcomes) == 0 {
 			m.env.Screen.Warn("no card is ready or verified")
+		} else {
+			m.env.Screen.Call("cards ended", text.Count(len(outcomes), "card")+" to look at on the board")
 		}
 		return nil
 	})

@@ -275,7 +275,7 @@ func (m *Model) tile(c pane.Canvas, card *board.Card) []string {
 	}
 	lines := []string{first, second, cells.Spread(sign+" "+words, c.Muted.Render(figure), width)}
 	for i, line := range lines {
-		lines[i] = ground.Render(edge + cells.Fit(line, width) + " ")
+		lines[i] = c.Fill(ground, edge+cells.Truncate(line, width))
 	}
 	return lines
 }

@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"image"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -178,6 +179,10 @@ func (d *keyDialog) View(c pane.Canvas) pane.View {
 	var about []string
 	if p.KeyPage != "" {
 		about = append(about, "Get one at "+c.Info.Render(p.KeyPage), c.Muted.Render(notSubscriptions), "")
+	}
+	if endpoint, err := d.catalog().Endpoint(d.provider); err == nil && endpoint.URLSource != "" {
+		address, _ := url.Parse(endpoint.BaseURL) // Endpoint has parsed it
+		about = append(about, "It is for "+c.Info.Render(cells.Line(address.Host))+" alone, which "+cells.Line(endpoint.URLSource)+" names.", "")
 	}
 	var lines []string
 	for _, paragraph := range about {

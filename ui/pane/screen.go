@@ -18,6 +18,8 @@ type Screen interface {
 	Toast(text string)
 	// Warn does the same for what was not done.
 	Warn(text string)
+	// Call notifies a user who has left the terminal, and puts the state in its title.
+	Call(state, detail string)
 	// Say adds a block to the conversation. It is not stored: what must
 	// outlast a restart is an event, told by a Narrator.
 	Say(Block)
