@@ -140,6 +140,9 @@ func (s *Session) serve(ctx context.Context, task string) delegate.Result {
 	if ended.Ending == event.Finished && s.child.Origin == event.OriginCard {
 		result.Standing = s.cardStanding(ctx)
 	}
+	if s.parent.life.Err() != nil {
+		<-ctx.Done() // a closing parent ends its children a moment before their callers, who would take this for a failure
+	}
 	tally := s.Tally()
 	result.Answer, result.Cost = tally.Answer, tally.Cost()
 	return result
