@@ -65,7 +65,7 @@ func page(cmd *cobra.Command) string {
 	var b strings.Builder
 	literal := strings.NewReplacer("*", `\*`, "_", `\_`, "[", `\[`).Replace
 	fmt.Fprintf(&b, "%% %s 1 \"\" minder \"minder manual\"\n\n# NAME\n%s - %s\n\n# SYNOPSIS\n**%s**\n\n# DESCRIPTION\n%s\n",
-		strings.ToUpper(pageName(cmd)), pageName(cmd), cmd.Short, literal(cmd.UseLine()), literal(cmp.Or(cmd.Long, cmd.Short+".")))
+		strings.ToUpper(pageName(cmd)), pageName(cmd), cmd.Short, literal(cmd.UseLine()), cmp.Or(cmd.Long, cmd.Short+"."))
 	if cmd.HasSubCommands() {
 		b.WriteString("\n# COMMANDS\n")
 	}
