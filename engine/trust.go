@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,13 +49,7 @@ func (e *Engine) reviewProject(hookFiles []hooks.File) {
 		items = append(items, trust.NewItem(trust.Hook, filepath.ToSlash(name), file.Source))
 	}
 	for _, setting := range e.Config.NeedTrust {
-		var value strings.Builder
-		encoder := json.NewEncoder(&value)
-		encoder.SetEscapeHTML(false)
-		if encoder.Encode(setting.Value) != nil {
-			fmt.Fprint(&value, setting.Value)
-		}
-		shown := strings.TrimSpace(value.String())
+		shown := string(text.JSON(setting.Value))
 		if slices.Contains(modelKeys, setting.Key) {
 			shown += " # " + e.policy.move
 		}

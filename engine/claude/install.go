@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"minder/tools/kit/text"
+
 	"minder/tools/commands"
 	"minder/tools/kit/proc"
 	"minder/tools/kit/safefile"
@@ -142,7 +144,7 @@ func readKept(dir string) (k kept, found bool, err error) {
 }
 
 func writeKept(dir string, k kept) error {
-	return safefile.Write(filepath.Join(dir, keptFile), append(encode(k), '\n'), 0o600)
+	return safefile.Write(filepath.Join(dir, keptFile), append(text.JSON(k), '\n'), 0o600)
 }
 
 // slashCommand is named after the subcommand that it runs.
@@ -168,7 +170,7 @@ func setCommands(dir, program string, wanted bool) error {
 			// The agent runs it: a check can take minutes, and its exit code is part of the answer.
 			err = safefile.Write(file, fmt.Appendf(nil, "---\ndescription: %s\nallowed-tools: %s\ndisable-model-invocation: true\n---\n%s\n\n"+
 				"Run exactly this command with the Bash tool, and show its output:\n\n    %s%s --session=${CLAUDE_SESSION_ID}\n\n%s\n",
-				encode(c.about), encode("Bash("+line+":*)"), commands.ForClaude, line, c.flags, c.then), 0o644)
+				text.JSON(c.about), text.JSON("Bash("+line+":*)"), commands.ForClaude, line, c.flags, c.then), 0o644)
 		case err == nil && !foreign:
 			err = os.Remove(file)
 		default:

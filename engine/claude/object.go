@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+
+	"minder/tools/kit/text"
 )
 
 // object is a JSON object that keeps the order of its keys and the spelling of
@@ -40,7 +42,7 @@ func (o *object) UnmarshalJSON(data []byte) error {
 func (o object) MarshalJSON() ([]byte, error) {
 	members := make([][]byte, len(o))
 	for i, m := range o {
-		members[i] = slices.Concat(encode(m.key), []byte(":"), m.value)
+		members[i] = slices.Concat(text.JSON(m.key), []byte(":"), m.value)
 	}
 	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
 }
@@ -65,21 +67,12 @@ func (o object) get(key string, into any) error {
 
 func (o *object) set(key string, value any) {
 	if i := o.index(key); i >= 0 {
-		(*o)[i].value = encode(value)
+		(*o)[i].value = text.JSON(value)
 	} else {
-		*o = append(*o, member{key, encode(value)})
+		*o = append(*o, member{key, text.JSON(value)})
 	}
 }
 
 func (o *object) remove(key string) {
 	*o = slices.DeleteFunc(*o, func(m member) bool { return m.key == key })
-}
-
-// encode writes a value on one line, with & and > as people write them.
-func encode(value any) []byte {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only strings, numbers and decoded JSON come here
-	return bytes.TrimSpace(b.Bytes())
 }

@@ -28,7 +28,7 @@ func parseSettings(data []byte, program string) (*settings, error) {
 
 func (s *settings) bytes() []byte {
 	var b bytes.Buffer
-	_ = json.Indent(&b, encode(s.object), "", "  ") // it was just encoded
+	_ = json.Indent(&b, text.JSON(s.object), "", "  ") // it was just encoded
 	return append(b.Bytes(), '\n')
 }
 

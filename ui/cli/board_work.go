@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"minder/ui/cells"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -72,7 +74,7 @@ func printOutcomes(e *engine.Engine, outcomes []cards.Outcome) {
 			line += " (" + cell(remark, 600) + ")"
 		}
 		if card.Cost > 0 {
-			line += fmt.Sprintf("  $%.4f", card.Cost)
+			line += "  " + cells.Dollars(&card.Cost)
 		}
 		fmt.Println(line)
 	}

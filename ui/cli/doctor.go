@@ -77,11 +77,7 @@ func settingJSON(value any) []byte {
 	if address, err := url.Parse(fmt.Sprint(value)); err == nil && address.User != nil {
 		value = address.Redacted()
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from TOML, a variable or a flag
-	return []byte(strings.TrimSpace(out.String()))
+	return text.JSON(value)
 }
 
 func (c checkup) print() error {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"minder/ui/cells"
+
 	"minder/engine/correct"
 	"minder/engine/event"
 	"minder/engine/history"
@@ -64,7 +66,7 @@ func New(records []event.Record, unified func(event.Change) string) *Document {
 	b.final = meter.Snapshot()
 	cost := "cost unknown"
 	if dollars := tally.Cost(); dollars != nil {
-		cost = fmt.Sprintf("$%.2f", *dollars)
+		cost = cells.Dollars(dollars)
 	}
 	b.facts = append(b.facts, fmt.Sprintf("%d tokens in, %d out", tally.Usage.Input, tally.Usage.Output), cost)
 	b.title = cmp.Or(b.title, "A minder session")

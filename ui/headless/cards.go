@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
+
+	"minder/ui/cells"
 
 	"minder/engine/event"
 	"minder/tools/kit/text"
@@ -18,7 +19,7 @@ func (t *trace) showDelegation(e event.Event) {
 		}
 	case event.DelegationEnded:
 		if e.Card == "" {
-			t.line(accent, fmt.Sprintf("  └ %s %s in %s", e.Agent, e.Ending, e.Took.Round(100*time.Millisecond)))
+			t.line(accent, fmt.Sprintf("  └ %s %s in %s", e.Agent, e.Ending, cells.Duration(e.Took)))
 		}
 	}
 }

@@ -3,7 +3,8 @@ package headless
 import (
 	"fmt"
 	"strings"
-	"time"
+
+	"minder/ui/cells"
 
 	"minder/engine/event"
 	"minder/engine/verify"
@@ -41,7 +42,7 @@ func (t *trace) checks(run event.Checked) {
 		}
 		line := fmt.Sprintf("  %s %s: %s", sign, check.Label, verify.Outcome(check))
 		if check.Took > 0 {
-			line += " in " + check.Took.Round(10*time.Millisecond).String()
+			line += " in " + cells.Duration(check.Took)
 		}
 		t.line(ink, line)
 		for _, f := range check.Failures[:min(len(check.Failures), mostNamed)] {

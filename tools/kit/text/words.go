@@ -1,6 +1,8 @@
 package text
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -36,4 +38,15 @@ func Unknown(what, name string, known []string) error {
 // Pattern compiles a regular expression at its first use, so that start-up pays nothing.
 func Pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// JSON writes a value on one line, with & and > as people write them. What JSON cannot hold is written as in Go.
+func JSON(value any) []byte {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return fmt.Append(nil, value)
+	}
+	return bytes.TrimSpace(b.Bytes())
 }
