@@ -33,6 +33,10 @@ type Image struct {
 	Blob      string `json:"blob"`
 }
 
+// MaxImagesBytes bounds all the pictures in a model's context. In base64 they
+// then fit the smallest request that an API takes, which is 20 MB.
+const MaxImagesBytes = 12 << 20
+
 // Note is a message from minder to the model, such as a failed check or
 // what an undo took back. The user sees it too.
 type Note struct {

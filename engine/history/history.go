@@ -29,6 +29,8 @@ type History struct {
 	open *exchange
 	// planning says that the model was last told to plan.
 	planning bool
+	// unseenImages counts the bytes of the images that have come since the last reply.
+	unseenImages int
 }
 
 // New returns an empty history. image loads a picture; past returns the
@@ -47,7 +49,7 @@ func (h *History) Fold(r event.Record) {
 		return
 	}
 	system := h.system
-	h.entries, h.open, h.planning = nil, nil, false
+	h.fold(event.Record{Event: event.Cleared{}})
 	for _, earlier := range Before(h.past(), rewound.To) {
 		h.fold(earlier)
 	}
@@ -85,6 +87,7 @@ func (h *History) fold(r event.Record) {
 		h.add(Entry{r.Seq, fromMinder(e.Text)})
 	case event.Reply:
 		h.closeExchange()
+		h.unseenImages = 0
 		if len(e.Message.Blocks) > 0 {
 			h.add(Entry{r.Seq, e.Message})
 			h.open = newExchange(r.Seq, e.Message.Calls())
@@ -101,7 +104,7 @@ func (h *History) fold(r event.Record) {
 	case event.Compacted:
 		h.compact(r.Seq, e)
 	case event.Cleared:
-		h.entries, h.open, h.planning = nil, nil, false
+		h.entries, h.open, h.planning, h.unseenImages = nil, nil, false, 0
 	}
 }
 

@@ -23,8 +23,8 @@ func (h *History) prompt(e event.Prompt) *providers.Message {
 	for _, attachment := range e.Attachments {
 		body := attachment.Text
 		if attachment.Image != nil {
-			body = "(an image that is no longer stored)"
-			if image, ok := h.load(*attachment.Image); ok {
+			var image providers.Image
+			if image, body = h.load(*attachment.Image); body == "" {
 				body = "(the image below)"
 				images = append(images, providers.Block{Kind: providers.BlockImage, Image: &image})
 			}
@@ -45,14 +45,11 @@ func (h *History) prompt(e event.Prompt) *providers.Message {
 func (h *History) result(e event.CallFinished) *providers.Result {
 	result := &providers.Result{CallID: e.ID, Content: e.Content, IsError: e.Outcome != event.CallOK}
 	for _, stored := range e.Images {
-		if image, ok := h.load(stored); ok {
+		if image, instead := h.load(stored); instead == "" {
 			result.Images = append(result.Images, image)
+		} else {
+			result.Content += "\n" + instead
 		}
 	}
 	return result
-}
-
-func (h *History) load(stored event.Image) (providers.Image, bool) {
-	data, err := h.image(stored.Blob)
-	return providers.Image{MediaType: stored.MediaType, Data: data}, err == nil
 }

@@ -28,6 +28,13 @@ const (
 // name with spaces is written @"like this" or @like\ this.
 func Attach(prompt, dir string, secret func(path string) bool, keep func(tools.Image) (event.Image, error)) (attached []event.Attachment, problems []error) {
 	var seen []string
+	imageBytes := 0
+	keepSome := func(image tools.Image) (event.Image, error) {
+		if imageBytes += len(image.Data); imageBytes > event.MaxImagesBytes {
+			return event.Image{}, fmt.Errorf("one message takes %s of images; send it in the next", text.Size(event.MaxImagesBytes))
+		}
+		return keep(image)
+	}
 	for _, word := range words(prompt) {
 		name, path, ok := existing(word, dir)
 		if !ok || slices.Contains(seen, path) {
@@ -40,7 +47,7 @@ func Attach(prompt, dir string, secret func(path string) bool, keep func(tools.I
 			problems = append(problems, fmt.Errorf("@%s was not attached: policy keeps secrets from the model", name))
 			continue
 		}
-		attachment, err := read(path, keep)
+		attachment, err := read(path, keepSome)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("@%s was not attached: %w", name, err))
 			continue

@@ -99,7 +99,7 @@ func readMarker(gitDir string) string {
 }
 
 func readOwner(projects, id string) (o owner, ok bool) {
-	data, err := os.ReadFile(filepath.Join(projects, id, ownerName))
+	data, err := safefile.Read(filepath.Join(projects, id, ownerName), 1<<20)
 	return o, err == nil && json.Unmarshal(data, &o) == nil
 }
 

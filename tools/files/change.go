@@ -8,6 +8,7 @@ import (
 	"minder/tools"
 	"minder/tools/kit/diff"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 )
 
 // change is what a call would do to a file. Showing it for approval and making
@@ -64,6 +65,10 @@ func (f *Files) apply(c change) tools.Result {
 	} else {
 		f.desk.writers[c.path] = f
 		f.see(c.path, hashOf(c.encoded))
+	}
+	if max(len(c.before), len(c.after)) > maxCompared {
+		result.Summary = text.Size(int64(len(c.encoded)))
+		return result
 	}
 	added, removed := diff.Count(c.before, c.after)
 	result.Summary = fmt.Sprintf("+%d -%d", added, removed)

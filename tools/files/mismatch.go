@@ -35,6 +35,9 @@ func ambiguous(view, old string) error {
 
 func noMatch(view, old string) error {
 	const maxQuote = 4000
+	if len(view) > maxCompared {
+		return errors.New("old_string is not in the file; find the text with grep, and quote it exactly")
+	}
 	have, want := strings.Split(view, "\n"), strings.Split(strings.Trim(old, "\n"), "\n")
 	first, ok := nearestLines(have, want)
 	if !ok {

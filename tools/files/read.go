@@ -72,7 +72,7 @@ func (f *Files) read(ctx context.Context, path string, args readArgs) (tools.Res
 }
 
 func (f *Files) readImage(r io.Reader, path string, size int64) (tools.Result, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFile))
+	data, err := io.ReadAll(io.LimitReader(r, tools.MaxImageBytes+1))
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -106,6 +106,11 @@ func (w *window) fill(ctx context.Context, r *bufio.Reader, countAll bool) error
 		if lineStart && len(piece) > 0 {
 			w.total++
 			if more := w.add(piece, cut); !more && !countAll {
+				return nil
+			}
+			// The rest of a line may be gigabytes, as in a log that was truncated in place.
+			if cut && !countAll && w.shown > 0 {
+				w.full = true
 				return nil
 			}
 		}
