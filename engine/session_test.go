@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
 
+	"minder/engine/agent"
 	"minder/engine/event"
 	"minder/providers"
 	"minder/tools"
@@ -126,6 +128,25 @@ func TestASecondInterruptLeavesAStuckCallBehind(t *testing.T) {
 	s.Interrupt()
 	if ended := await[event.TurnEnded](s); ended.Ending != event.Interrupted || len(s.history.Unanswered()) > 0 {
 		t.Errorf("got %+v", ended)
+	}
+}
+
+func TestASubagentThatFailsOnLateSteeringHasFailed(t *testing.T) {
+	s := begin(t, func(_ context.Context, request *providers.Request) providers.Reply {
+		if len(request.Messages) > 1 {
+			panic("the second turn fails")
+		}
+		return says("done")
+	}, nil)
+	child, err := s.Spawn(Child{Origin: event.OriginSubagent, Name: "helper"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer child.Close()
+	steer := sync.OnceFunc(func() { child.Submit(Input{Text: "one more thing", Literal: true}) })
+	child.hook(agent.Hooks{AfterTurn: func(event.Ending) { steer() }})
+	if result := child.serve(t.Context(), "task"); result.Ending != event.Failed || !strings.Contains(result.Error, "the second turn fails") {
+		t.Errorf("got %+v", result)
 	}
 }
 

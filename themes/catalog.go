@@ -12,10 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"minder/tools/kit/safefile"
 	"minder/tools/kit/text"
+	"minder/tools/kit/tomlfile"
 )
 
 // Catalog returns the bundled themes and then the user's own, which are the
@@ -61,11 +60,7 @@ func Find(entries []Entry, name string) (Entry, error) {
 // roles that differ from it.
 func Parse(source string) (Palette, error) {
 	var file map[string]any
-	if err := toml.Unmarshal([]byte(source), &file); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := syntax.Position()
-			return Palette{}, fmt.Errorf("line %d: %w", line, err)
-		}
+	if err := tomlfile.Decode(source, &file); err != nil {
 		return Palette{}, err
 	}
 	values := map[string]string{}

@@ -2,13 +2,10 @@ package tools
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/tomlfile"
 )
 
 // Problem is an extension that could not be loaded. The others still are.
@@ -27,12 +24,8 @@ func (p Problem) Error() string {
 // ReadTOML decodes an extension's file. Its error names the line, for a Problem.
 func ReadTOML(file string, into any) error {
 	source, err := safefile.ReadText(file)
-	if err == nil {
-		err = toml.Unmarshal([]byte(source), into)
+	if err != nil {
+		return err
 	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
-	}
-	return err
+	return tomlfile.Decode(source, into)
 }

@@ -101,9 +101,10 @@ type box struct {
 	at int
 }
 
-var boxLine = text.Pattern(`^[\s\x{FEFF}\x{A0}]*(?:[-*+]|\d{1,9}[.)])[\s\x{A0}]+\[([ xX]|\x{A0})\](?:$|[^(])`)
+var boxLine = text.Pattern(`^[\s\x{FEFF}\x{A0}]*(?:[-*+]|\d{1,9}[.)])[\s\x{A0}]*(?:\[ ?([ xX]|\x{A0}) ?\](?:$|[^(])|\[()\]\s)`)
 
-// boxes finds the items that are outside code fences and comments.
+// boxes finds the items that are outside code fences and comments, also as
+// people mistype them: "-[ ]", "- []" and "- [x ]".
 func boxes(raw string) (found []box) {
 	at, closer := 0, ""
 	for line := range strings.Lines(strings.ReplaceAll(raw, "\r", "\n")) { // any line end, at the same offsets
@@ -113,8 +114,10 @@ func boxes(raw string) (found []box) {
 			closer = ""
 		case closer != "":
 		case match != nil:
-			if words := strings.TrimSpace(line[match[3]+1:]); words != "" {
-				found = append(found, box{words, strings.EqualFold(line[match[2]:match[3]], "x"), at + match[2]})
+			mark := max(match[2], match[4])
+			inside, words, _ := strings.Cut(line[mark:], "]")
+			if words = strings.TrimSpace(words); words != "" {
+				found = append(found, box{words, strings.ContainsAny(inside, "xX"), at + mark})
 			}
 		default:
 			closer = opens(trimmed)

@@ -77,3 +77,13 @@ func FuzzUntick(f *testing.F) {
 		}
 	})
 }
+
+func TestMistypedBoxesCount(t *testing.T) {
+	const typed = "-[ ] a\n- [] b\n- [ x] c\n- [x ] d\n- [  ] e\n- []int is a type\n"
+	if got := strings.Join(texts(boxes(typed), false), ""); got != "abe" {
+		t.Errorf("open: %s", got)
+	}
+	if got := strings.Join(texts(boxes(untick(typed, []string{"c", "d"})), false), ""); got != "abcde" {
+		t.Errorf("open after unticking: %s", got)
+	}
+}

@@ -104,6 +104,9 @@ func (l *Loop) Run(ctx context.Context) error {
 			}
 			continue
 		case l.Once:
+			if l.iteration == 0 {
+				l.Session.Emit(event.Notice{Level: event.Info, Text: fmt.Sprintf("No open items in %s. An item is a line such as `- [ ] text`.", l.Name)})
+			}
 			return nil
 		case !idle:
 			idle, l.fruitless = true, 0

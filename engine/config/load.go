@@ -10,10 +10,13 @@ import (
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/knadh/koanf/v2"
-	"github.com/pelletier/go-toml/v2"
 
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
+	"minder/tools/kit/tomlfile"
 )
+
+const maxFile = 256 << 10
 
 // Sources says where settings are read from.
 type Sources struct {
@@ -91,19 +94,18 @@ func (c *Config) Reload() (*Config, error) {
 }
 
 func readFile(root field, path string) ([]leaf, error) {
-	content, err := safefile.ReadText(path)
+	content, err := safefile.Read(path, maxFile)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var values map[string]any
-	if err := toml.Unmarshal([]byte(content), &values); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := syntax.Position()
-			path = fmt.Sprintf("%s:%d", path, line)
+	if err := tomlfile.Decode(text.Normalize(content), &values); err != nil {
+		if bad, ok := errors.AsType[*tomlfile.Error](err); ok {
+			return nil, fmt.Errorf("%s:%d: %s", path, bad.Line, bad.Reason)
 		}
-		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return root.check(values, path)
 }
@@ -142,13 +144,12 @@ func merge(o origin) (*Config, error) {
 				counted = append(counted, next)
 			}
 		}
-		inForce = dropForeignModel(inForce, counted)
+		replaced := map[string]bool{}
 		for _, next := range counted {
-			if next.tag.Get("merge") != "append" {
-				inForce = slices.DeleteFunc(inForce, func(old leaf) bool { return old.Key == next.Key })
-			}
-			inForce = append(inForce, next)
+			replaced[next.Key] = next.tag.Get("merge") != "append"
 		}
+		inForce = slices.DeleteFunc(dropForeignModel(inForce, counted), func(old leaf) bool { return replaced[old.Key] })
+		inForce = append(inForce, counted...)
 	}
 	slices.SortStableFunc(inForce, func(a, b leaf) int { return strings.Compare(a.Key, b.Key) })
 	for _, l := range inForce {

@@ -1,8 +1,10 @@
 package hooks
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/itchyny/gojq"
 )
@@ -79,4 +81,14 @@ func FuzzLoad(f *testing.F) {
 			t.Errorf("the error names no line: %v", err)
 		}
 	})
+}
+
+func TestAHookThatNotepadRenamedIsNotPassedOver(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{"hooks/guard.jq.txt": {}, "hooks/README.txt": {}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(dir); err == nil || !strings.Contains(err.Error(), "guard.jq.txt would not run") {
+		t.Errorf("got %v", err)
+	}
 }

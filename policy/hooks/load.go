@@ -92,6 +92,10 @@ func Read(dir string) ([]File, error) {
 		case ".mq":
 			return nil, fmt.Errorf("%s is an mq hook, and minder's hooks are jq. Port it to a .jq file, or remove it: "+
 				"see \"Porting mq hooks\" in docs/policy.md", path)
+		case ".txt": // Notepad adds it, and Windows hides it
+			if strings.HasSuffix(strings.ToLower(path), ".jq.txt") {
+				return nil, fmt.Errorf("%s would not run: rename it to end in .jq, or remove it", path)
+			}
 		case ".jq":
 			content, err := safefile.Read(path, maxFile)
 			if err != nil {

@@ -47,11 +47,19 @@ func Scenarios(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
-				Dir: dir, Cmds: commands, RequireExplicitExec: true,
+				Dir: dir, Cmds: commands, RequireExplicitExec: true, Condition: condition,
 				Setup: func(env *testscript.Env) error { return setUp(t, env, binary) },
 			})
 		})
 	}
+}
+
+// condition adds [race], which holds when the binary has the race detector.
+func condition(name string) (bool, error) {
+	if name != "race" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return os.Getenv("MINDER_TEST_RACE") != "", nil
 }
 
 // setUp makes $WORK the workspace, with the archive's home/ moved out to $HOME

@@ -49,7 +49,9 @@ func newBoardRun() *cobra.Command {
 		if _, refused := errors.AsType[engine.UsageError](err); refused {
 			return err
 		}
-		printOutcomes(e, outcomes)
+		if err == nil || len(outcomes) > 0 {
+			printOutcomes(e, outcomes)
+		}
 		if err != nil {
 			return err
 		}

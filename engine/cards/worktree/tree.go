@@ -118,7 +118,7 @@ func (t *Tree) Register(ctx context.Context, now Snapshot) error {
 	if err := os.MkdirAll(t.workspace.Trees, 0o700); err != nil {
 		return err
 	}
-	if err := r.do(ctx, "worktree", "add", "--force", "--force", "--no-checkout", t.Dir, t.Branch); err != nil {
+	if err := r.do(ctx, "worktree", "add", "--quiet", "--force", "--force", "--no-checkout", t.Dir, t.Branch); err != nil {
 		return err
 	}
 	data, err := os.ReadFile(link)

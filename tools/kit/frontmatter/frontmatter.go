@@ -11,6 +11,8 @@ import (
 // Fence is the line above and below the fields.
 const Fence = "---"
 
+const maxFields = 1000
+
 // Document is a file's fields and the text after them.
 type Document struct {
 	Fields []Field
@@ -56,6 +58,8 @@ func Parse(text string) (Document, error) {
 		case isFence(line):
 			doc.Body = block[end:]
 			return doc, doc.decode()
+		case opensField(line) && len(doc.Fields) == maxFields:
+			return Document{}, &Error{number, fmt.Sprintf("the front matter has more than %d fields", maxFields)}
 		case opensField(line):
 			doc.Fields, fieldStart = append(doc.Fields, Field{Line: number, Source: line}), offset
 		case len(doc.Fields) > 0:

@@ -57,13 +57,14 @@ func TestTextWithoutFieldsIsAllBody(t *testing.T) {
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n---\na: b\n":                    "line 2: the front matter has no closing",
-		"---\na: b\nno colon\n---\n":       `line 3: expected "key: value"`,
-		"---\n  a: b\n---\n":               `line 2: expected "key: value"`,
-		"---\na: b\nA: c\n---\n":           "line 3: a is already set on line 2",
-		"---\na: b\nc: \"open\n---\n":      "line 3: c: found unexpected end",
-		"---\na: b\nc: d\n  e: f\n---\n":   "line 4: c: mapping values",
-		"---\na: b\nc:\n\t- tabbed\n---\n": "line 4: c: found character",
+		"\n---\na: b\n":                          "line 2: the front matter has no closing",
+		"---\na: b\nno colon\n---\n":             `line 3: expected "key: value"`,
+		"---\n" + strings.Repeat("a: b\n", 1001): "line 1002: the front matter has more than 1000",
+		"---\n  a: b\n---\n":                     `line 2: expected "key: value"`,
+		"---\na: b\nA: c\n---\n":                 "line 3: a is already set on line 2",
+		"---\na: b\nc: \"open\n---\n":            "line 3: c: found unexpected end",
+		"---\na: b\nc: d\n  e: f\n---\n":         "line 4: c: mapping values",
+		"---\na: b\nc:\n\t- tabbed\n---\n":       "line 4: c: found character",
 	} {
 		if _, err := Parse(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

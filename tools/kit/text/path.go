@@ -16,12 +16,12 @@ func QuotePath(name string) string {
 	return strconv.Quote(name)
 }
 
-// UnquotePath undoes QuotePath.
+// UnquotePath undoes QuotePath, also where more of the path follows a quoted directory.
 func UnquotePath(name string) string {
-	if strings.HasPrefix(name, `"`) {
-		if plain, err := strconv.Unquote(name); err == nil {
-			return plain
-		}
+	quoted, err := strconv.QuotedPrefix(name)
+	if rest := name[len(quoted):]; err == nil && name[0] == '"' && (rest == "" || rest[0] == '/') {
+		plain, _ := strconv.Unquote(quoted) // it has been checked
+		return plain + rest
 	}
 	return name
 }

@@ -14,6 +14,7 @@ func TestStrings(t *testing.T) {
 		{Normalize([]byte("a\rb\r")), "a\nb\n"},
 		{Printable("\x1b[31mred\x1b[0m\x1b]52;c;eA==\a\tok\r\n\u202Ex\u009b\xff"), "red\tok\nx\uFFFD"},
 		{Cut("héllo", 2), "h"},
+		{UnquotePath(`"a\nb"/c`) + UnquotePath(`"q".py`), "a\nb/c" + `"q".py`},
 		{Cut("hi", -1), ""},
 		{FirstLine("\n  one two \nthree", 20), "one two"},
 		{FirstLine("héllo", 5), "héllo"},
