@@ -61,15 +61,27 @@ func Find(entries []Entry, name string) (Entry, error) {
 func Parse(source string) (Palette, error) {
 	var file map[string]any
 	if err := tomlfile.Decode(source, &file); err != nil {
-		return Palette{}, err
+		return Palette{}, fmt.Errorf(`%w; a line looks like accent = "#80c0ff"`, err)
 	}
 	values := map[string]string{}
 	for key, value := range file {
-		values[strings.ReplaceAll(strings.ToLower(key), "-", "_")] = strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
+		role := strings.ReplaceAll(strings.ToLower(key), "-", "_")
+		if _, twice := values[role]; twice {
+			return Palette{}, fmt.Errorf("%q is given twice", role)
+		}
+		values[role] = strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
 	}
-	base, err := Find(bundled, cmp.Or(values["base"], Dark))
+	ground := values["background"]
+	painted, suited := strings.HasPrefix(ground, "#") && isColour(ground), Dark
+	if painted && isLight(rgb(ground)) {
+		suited = Light
+	}
+	base, err := Find(bundled, cmp.Or(values["base"], suited))
 	if err != nil {
 		return Palette{}, err
+	}
+	if painted && values["base"] == "" {
+		base.Palette = base.Palette.On(rgb(ground))
 	}
 	delete(values, "base")
 	roles := base.Palette.Roles()

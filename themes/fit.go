@@ -17,7 +17,7 @@ const legible = 4.5
 // any ink that then reads badly moves away from them.
 func (p Palette) On(background color.Color) Palette {
 	own, actual, far := rgb(p.Background), color.RGBAModel.Convert(background).(color.RGBA), "#ffffff"
-	light := luminance(own) > 0.5
+	light := isLight(own)
 	if light {
 		far = "#000000"
 	}
@@ -57,6 +57,9 @@ func mix(a, b string, share float64) string {
 func rgb(value string) color.RGBA { return color.RGBAModel.Convert(lipgloss.Color(value)).(color.RGBA) }
 
 func hex(r, g, b uint8) string { return fmt.Sprintf("#%02x%02x%02x", r, g, b) }
+
+// isLight reports whether black reads better on a colour than white does.
+func isLight(c color.RGBA) bool { return luminance(c) > 0.18 }
 
 // ratio is the contrast that WCAG 2 defines.
 func ratio(a, b color.RGBA) float64 {

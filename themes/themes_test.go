@@ -67,6 +67,8 @@ func TestUserThemes(t *testing.T) {
 		"role.toml":    "acent = \"#fff\"",
 		"colour.toml":  "accent = \"purple\"",
 		"syntax.toml":  "\naccent = #fff",
+		"twice.toml":   "accent = 1\nAccent = 2",
+		"white.toml":   "background = '#fdf6e3'",
 		"ignored.json": "{",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
@@ -81,12 +83,15 @@ func TestUserThemes(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, entry.Palette, err)
 		}
 	}
-	for _, words := range []string{`role.toml: unknown role "acent"; did you mean "accent"?`, `colour.toml: accent must be a colour`, "syntax.toml: line 2"} {
+	for _, words := range []string{`role.toml: unknown role "acent"; did you mean "accent"?`, `colour.toml: accent must be a colour`, `syntax.toml: line 2, "accent = #fff"`, `"accent" is given twice`} {
 		if problems == nil || !strings.Contains(problems.Error(), words) {
 			t.Errorf("no %q in %v", words, problems)
 		}
 	}
-	if len(entries) != len(bundled)+2 {
+	if white, _ := Find(entries, "white"); contrast(white.Palette.Text, white.Palette.Background) < 4.5 {
+		t.Errorf("a light background alone gives %+v", white.Palette)
+	}
+	if len(entries) != len(bundled)+3 {
 		t.Errorf("%d entries", len(entries))
 	}
 }

@@ -198,7 +198,7 @@ func (m *Model) Find(query string, step int) bool {
 
 // mayShow reports whether a call's title, or the end of what it printed, holds a query.
 func mayShow(call *calls.Call, query string) bool {
-	const tailBytes = 600
+	const tailBytes = 320
 	printed := call.Output()
 	return pane.Matches(call.Verb()+" "+call.Subject(), query) || call.Prints() && pane.Matches(printed[max(len(printed)-tailBytes, 0):], query)
 }

@@ -5,6 +5,7 @@ import (
 
 	"minder/engine/event"
 	"minder/tools/kit/diff"
+	"minder/tools/kit/text"
 	"minder/ui/pane"
 )
 
@@ -43,6 +44,9 @@ func (f *file) draw(c pane.Canvas, limit int) []string {
 	l := layout{width: c.Width, split: c.Width >= splitFrom}
 	if l.addBody(f); len(l.rows) > 0 && l.rows[0].kind == gapRow {
 		l.rows = l.rows[1:] // rows are scarce here, and the numbers say as much
+	}
+	if limit > 1 && len(l.rows) > limit {
+		l.rows[limit-1] = row{kind: noteRow, file: f, text: "… " + text.Count(len(l.rows)-limit+1, "more line")}
 	}
 	if limit != none {
 		l.rows = l.rows[:min(limit, len(l.rows))]
