@@ -188,7 +188,7 @@ func TestACallShowsWhatItDid(t *testing.T) {
 	h := newHarness(t)
 	h.resize(80, 40)
 	h.hears(
-		bash("1", "make"), event.CallFinished{
+		bash("1", "make "+strings.Repeat("target ", 14)+"last"), event.CallFinished{
 			ID: "1", Outcome: event.CallFailed, ExitCode: new(2), Summary: "exit 2", Content: paragraphs(0, 9) + "[exit 2]",
 			Changes: []event.Change{{Path: "out/stamp", Op: event.Created}},
 		},
@@ -197,7 +197,7 @@ func TestACallShowsWhatItDid(t *testing.T) {
 		event.CallStarted{ID: "3", Name: "agent"}, event.Delegated{Session: "child", Call: "3", Agent: "explore", Task: "find it"},
 		event.Nested{Session: "child", Call: "3", Record: event.Now(bash("1", "inner"))},
 	)
-	h.expect("paragraph 8.", "!paragraph 0.", "17 lines in all", "![exit 2]", "+ out/stamp", "!gone.go does", "so on", "explore find it · run inner")
+	h.expect("target last  exit 2", "paragraph 8.", "!paragraph 0.", "17 lines in all", "![exit 2]", "+ out/stamp", "!gone.go does", "so on", "explore find it · run inner")
 	if !h.conversation.Find("paragraph 8", 0) {
 		t.Error("a search misses output that is in view")
 	}
@@ -211,6 +211,8 @@ func TestTheFrameAt80Columns(t *testing.T) {
 	h.resize(80, 24)
 	h.hears(event.Delta{Text: "1. one\n2."})
 	h.expect("\n    2.")
+	h.hears(event.Delta{Text: "\n\n| a | b |\n|--"})
+	h.expect("a │ b", "!| a")
 	h.Toast("saved")
 	h.expect("✓ saved", "ctrl+p commands")
 	h.hears(bash("1", "make"), event.Question{ID: 1, Title: "First?"})

@@ -7,6 +7,7 @@ import (
 
 	"minder/ui/cells"
 	"minder/ui/chrome"
+	"minder/ui/keys"
 	"minder/ui/pane"
 )
 
@@ -137,7 +138,8 @@ func (r *root) lastRow(c pane.Canvas) string {
 	}
 	help := c.Hint("help", "keys")
 	if r.typing() && !r.prompt.Empty() && c.Key("help") == "?" {
-		help = c.KeyHint("f1", "keys")
+		b, _ := r.bindings().Find("help") // a "?" would be typed, so its other key is named
+		help = c.KeyHint(keys.Show(append(slices.Clip(b.Keys), "")[1]), "keys")
 	}
 	return chrome.HelpLine(c, r.here().Hints(), help)
 }

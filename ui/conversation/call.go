@@ -28,10 +28,20 @@ func (m *Model) callBlock(call *calls.Call) pane.Block {
 	}
 }
 
-// heading is one row, unless it would cut the reason for a failure.
+// heading is one row, unless that would cut a command or the reason for a failure.
 func heading(c pane.Canvas, call *calls.Call) []string {
 	title, facts := strings.TrimRight(call.Title(c), " "), c.Join(call.Outcome(c), call.Took(c, false))
 	room := max(c.Width/2, c.Width-cells.Width(title)-2)
+	if call.Name == "bash" && cells.Width(title)+2+cells.Width(facts) > c.Width {
+		const lead = len("x run   ")
+		rows := cells.Hang(cells.Slice(title, 0, lead), cells.Truncate(cells.Slice(title, lead, cells.Width(title)), 2*c.Width), c.Width)
+		if last := len(rows) - 1; cells.Width(rows[last])+2+cells.Width(facts) <= c.Width {
+			rows[last] += "  " + facts
+		} else if facts != "" {
+			rows = append(rows, cells.Truncate(cells.Spaces(lead)+facts, c.Width))
+		}
+		return rows
+	}
 	if call.Failed() && cells.Width(facts) > room {
 		return append([]string{cells.Truncate(title, c.Width)}, cells.Hang("  ", facts, c.Width)...)
 	}

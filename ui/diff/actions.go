@@ -132,7 +132,7 @@ func (m *Model) review(args string) tea.Cmd {
 	if args != "" {
 		chosen, ok := map[string]scope{"turn": turn, "session": session, "uncommitted": uncommitted}[args]
 		if !ok {
-			m.env.Screen.Toast("the scopes are turn, session and uncommitted")
+			m.env.Screen.Warn("the scopes are turn, session and uncommitted")
 			return nil
 		}
 		m.chosen = chosen
@@ -210,7 +210,7 @@ func (m *Model) fold() {
 
 func (m *Model) toggleSplit() {
 	if m.split = new(!m.layout.split); *m.split && m.width < splitLeast {
-		m.env.Screen.Toast("side by side needs a wider pane: zoom it")
+		m.env.Screen.Warn("side by side needs a wider pane: zoom it")
 	}
 }
 

@@ -114,7 +114,7 @@ func (m *Model) View(c pane.Canvas) pane.View {
 	switch {
 	case len(m.files) == 1:
 		view.Lines = m.body(c)
-	case c.Width >= sidebarFrom:
+	case c.Width >= splitFrom || c.Width >= sidebarFrom && (m.split == nil || !*m.split): // two sides need the room more
 		m.list.width, m.list.height = min(c.Width/4, m.list.widest+len("| M  +123 -45 ")), c.Height
 		body := widget.Pad(m.body(c.Resized(c.Width-m.list.width-1, c.Height)), c.Height)
 		for i, entry := range widget.Pad(m.fileList(c), c.Height) {

@@ -129,7 +129,7 @@ func (m *Model) repair() tea.Cmd { return pane.Try("", m.env.Session.Repair) }
 func (m *Model) previewStop() tea.Cmd {
 	record := m.meter().PlanStop()
 	if record.Status != correct.Previewed {
-		m.env.Screen.Toast(cells.Line(correct.Describe(record)))
+		m.env.Screen.Warn(cells.Line(correct.Describe(record)))
 		return nil
 	}
 	m.env.Screen.Open(&widget.Sheet{

@@ -2,6 +2,7 @@
 package gaugepanel
 
 import (
+	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -80,23 +81,62 @@ func (m *Model) selected() gauges.Gauge {
 	return gauges.All[min(max(m.scroll.Cursor, 0), len(gauges.All)-1)]
 }
 
-// View draws the four bars, and under them the chosen gauge's signals when there is room.
+// View draws the four bars, and under them the signals that there is room for.
 func (m *Model) View(c pane.Canvas) pane.View {
 	from, to := m.scroll.Window(len(gauges.All), c.Height)
 	view := pane.View{Note: m.offerHint(c)}
 	for _, g := range gauges.All[from:to] {
 		view.Lines = append(view.Lines, c.Row(Bar(c.Resized(c.Width-3, 1), m.now, g), c.Focused && g == m.selected()))
 	}
-	g, room := m.selected(), c.Height-len(view.Lines)
-	inner := c.Resized(min(c.Width-3, detailWidth), room)
-	head, foot := []string{"", c.Strong.Render(g.Title())}, append([]string{""}, offerLines(inner, m.now, g)...)
-	inner.Height -= len(head) + len(foot)
-	if details := Details(inner, m.now, g); len(details) <= inner.Height {
-		for _, line := range slices.Concat(head, details, foot) {
-			view.Lines = append(view.Lines, "  "+line)
-		}
+	room := c.Resized(c.Width-3, c.Height-len(view.Lines))
+	below := m.grid(room)
+	if below == nil {
+		below = m.signals(room, m.selected())
+	}
+	for _, line := range below {
+		view.Lines = append(view.Lines, "  "+line)
 	}
 	return view
+}
+
+// signals draws what makes up one gauge, or nothing where there is next to no room.
+func (m *Model) signals(c pane.Canvas, g gauges.Gauge) []string {
+	const fewest = 5
+	c.Width = min(c.Width, detailWidth)
+	title := c.Strong.Render(g.Title())
+	if c.Focused && g == m.selected() {
+		title = c.Accent.Bold(g.Title())
+	}
+	head, foot := []string{"", title}, append([]string{""}, offerLines(c, m.now, g)...)
+	if c.Height -= len(head) + len(foot); c.Height < fewest {
+		return nil
+	}
+	details := Details(c, m.now, g)
+	if over := len(details) - c.Height; over > 0 {
+		details = append(details[:c.Height-1], c.Muted.Render(fmt.Sprintf("… %d more", over+1)))
+	}
+	return slices.Concat(head, details, foot)
+}
+
+// grid draws all four gauges' signals, two by two, or nothing if they do not fit.
+func (m *Model) grid(c pane.Canvas) (lines []string) {
+	const narrowest, gap = 54, 5
+	column := c.Resized(min((c.Width-gap)/2, detailWidth), c.Height/2)
+	if column.Width < narrowest {
+		return nil
+	}
+	for pair := range slices.Chunk(gauges.All[:], 2) {
+		left, right := m.signals(column, pair[0]), m.signals(column, pair[1])
+		if left == nil || right == nil {
+			return nil
+		}
+		rows := max(len(left), len(right))
+		left, right = widget.Pad(left, rows), widget.Pad(right, rows)
+		for i := range rows {
+			lines = append(lines, cells.Fit(left[i], column.Width+gap)+right[i])
+		}
+	}
+	return lines
 }
 
 // offerHint names the correction of the worst gauge, once that is at WARNING.

@@ -134,9 +134,6 @@ func share(rows int, choices Choices, focus pane.ID, wants []Want) []int {
 			shares[i], rows, total = shares[i]+more, rows-more, total-weight
 		}
 	}
-	if len(wants) > 1 && !wants[0].Active { // empty panes look best at the sizes that they will have
-		shares[1], rows = shares[1]+rows, 0
-	}
-	shares[0] += rows
+	shares[min(1, len(shares)-1)] += rows // the diff then stays put when it gets something to show
 	return shares
 }

@@ -82,6 +82,9 @@ func (p Piece) codeLines(c pane.Canvas) []string {
 
 // tableLines sets a table at its natural width, or wraps its cells to fit.
 func tableLines(c pane.Canvas, source string) []string {
+	if head, rest, _ := strings.Cut(source, "\n"); strings.HasSuffix(strings.TrimLeft(head, " |"), "|") && strings.Trim(rest, "|-: ") == "" {
+		source = head + "\n" + strings.Repeat("|-", strings.Count(head, "|")-1) + "|" // its rule is still arriving
+	}
 	drawn := styled(c.Theme, source, 0)
 	if first, _, _ := strings.Cut(drawn, "\n"); cells.Width(first) > c.Width {
 		drawn = styled(c.Theme, source, max(c.Width, 1))

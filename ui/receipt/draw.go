@@ -163,7 +163,7 @@ func (s *sheet) checks(checks []event.Check, inFull bool) {
 			s.output(check.Output, mostOutput)
 		default:
 			if why := complaint().FindStringSubmatch(check.Output); why != nil {
-				s.output(why[1]+why[2], 1)
+				s.prose("      ", s.Muted.Render(cells.Truncate(cells.Line(why[1]+why[2]), 2*(s.Width-8))))
 			}
 		}
 	}
