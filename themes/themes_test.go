@@ -83,7 +83,7 @@ func TestUserThemes(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, entry.Palette, err)
 		}
 	}
-	for _, words := range []string{`role.toml: unknown role "acent"; did you mean "accent"?`, `colour.toml: accent must be a colour`, `syntax.toml: line 2, "accent = #fff"`, `"accent" is given twice`} {
+	for _, words := range []string{`role.toml: unknown role "acent"; did you mean "accent"?`, `colour.toml: accent must be a colour`, "syntax.toml: line 2", "a line looks like", `"accent" is given twice`} {
 		if problems == nil || !strings.Contains(problems.Error(), words) {
 			t.Errorf("no %q in %v", words, problems)
 		}

@@ -59,7 +59,9 @@ func (m *Model) lines(i int) []string {
 	if e.drawn == now {
 		return e.lines
 	}
-	e.lines, e.drawn = e.draw(m.canvas), now
+	c := m.canvas
+	c.Fleeting = i >= len(m.entries)
+	e.lines, e.drawn = e.draw(c), now
 	if e.gap && len(e.lines) > 0 {
 		e.lines = slices.Insert(e.lines, 0, "")
 	}

@@ -34,7 +34,9 @@ type Canvas struct {
 	*themes.Theme
 	Width, Height int
 	Focused       bool
-	Now           time.Time
+	// Fleeting marks lines that will soon be drawn again, which spend no bytes on finish.
+	Fleeting bool
+	Now      time.Time
 	// Keys returns an action's key as the user has mapped it, or "".
 	Keys func(action string) string
 }
@@ -98,7 +100,7 @@ func (c Canvas) Row(line string, current bool) string {
 // plain ones would be drawn by erasing, which in some terminals drops the tint.
 func (c Canvas) Fill(tint themes.Ink, line string) string {
 	free := c.Width - cells.Width(line)
-	if tint.Color == nil || free <= 0 {
+	if tint.Color == nil || free <= 0 || c.Fleeting {
 		return tint.Render(cells.Fit(line, c.Width))
 	}
 	return tint.Render(line + cells.Spaces(free-1) + "\x1b[8m \x1b[28m")
