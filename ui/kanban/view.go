@@ -105,7 +105,10 @@ func (m *Model) View(c pane.Canvas) pane.View {
 	case c.Width >= 76 && c.Height >= 14:
 		view.Lines = m.viewColumns(c)
 	default:
-		view.Lines = m.list.scroll.Lines(c, len(m.list.cards), func(i int) string { return m.row(c, m.list.cards[i]) })
+		from, to := m.list.scroll.Window(len(m.list.cards), c.Height)
+		for i := from; i < to; i++ {
+			view.Lines = append(view.Lines, c.Row(m.row(c, m.list.cards[i]), c.Focused && i == m.list.scroll.Cursor))
+		}
 	}
 	return view
 }
@@ -212,7 +215,7 @@ func (m *Model) outOfSight(c pane.Canvas) string {
 	if after != "" {
 		after += " ›"
 	} else if len(empty) > 0 {
-		after = cells.Truncate("none in "+strings.Join(empty, ", "), c.Width-6-cells.Width(before))
+		after = cells.Truncate("empty: "+strings.Join(empty, ", "), c.Width-6-cells.Width(before))
 	}
 	return "  " + c.Muted.Render(cells.Spread(before, after, c.Width-4))
 }
