@@ -27,10 +27,16 @@ func longSession(steps int) (events []event.Event) {
 	return events
 }
 
-// Each operation is one frame of a 5,000-step session at 160x45, all panes in view.
+// Each operation is one frame of a long session at 160x45, all panes in view.
 func BenchmarkFrame(b *testing.B) {
+	for _, steps := range []int{5000, 50_000} {
+		b.Run(fmt.Sprint(steps, " steps"), func(b *testing.B) { timeFrames(b, steps) })
+	}
+}
+
+func timeFrames(b *testing.B, steps int) {
 	h := newHarness(b)
-	h.hears(longSession(5000)...)
+	h.hears(longSession(steps)...)
 	frames := func(name string, act func(i int)) {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {

@@ -22,7 +22,8 @@ func cleanRepository(b *testing.B, files int) *workspace {
 		w.write(sampleFile(i))
 	}
 	w.options.Tree.CopyBelow = 1 << 20
-	w.commit().git("repack", "-qad", "--window=0")
+	// Files that git takes for big go straight into one pack.
+	w.commit("core.bigFileThreshold", "1", "pack.compression", "1").git("config", "--unset", "core.bigFileThreshold")
 	return w
 }
 

@@ -40,6 +40,27 @@ func TestTheUsersLaterWorkIsMergedOrKept(t *testing.T) {
 	w.expect("clean", "user\n2\nagent\nappended\n", "dir/created", "agent\n")
 }
 
+func TestManyFilesAreUndoneAtOnce(t *testing.T) {
+	const files = 150
+	name := func(i int) string { return fmt.Sprintf("dir%d/deep/%d", i%3, i) }
+	w := newWorkspace(t)
+	for i := range files {
+		w.write(name(i), name(i))
+	}
+	w.turn().command(func() {
+		for i := range files {
+			w.write(name(i), "agent")
+		}
+		w.remove("dir0")
+	})
+	plan, err := w.PlanUndo(anyone, 1)
+	w.write(name(100), "user")
+	w.equal(fmt.Sprint(strings.Count(fates(w.apply(plan, err)), "kept ")), "1")
+	for i := range files {
+		w.expect(name(i), map[bool]string{false: name(i), true: "user"}[i == 100])
+	}
+}
+
 func TestAFileThatChangesAfterThePreviewIsKept(t *testing.T) {
 	w := newWorkspace(t, "a", "old", "b", "old", "c", "old")
 	w.turn().command(func() { w.write("a", "new"); w.write("b", "new"); w.write("c", "new") })

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -185,5 +186,6 @@ func (l *Ledger) Close() (err error) {
 
 func (s Store) lock(name string) (*flock.Flock, error) {
 	dir := filepath.Join(string(s), "locks")
-	return flock.New(filepath.Join(dir, name)), os.MkdirAll(dir, 0o700)
+	// Each append opens the file again, and O_NONBLOCK saves package os four system calls.
+	return flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_CREATE|os.O_RDONLY|syscall.O_NONBLOCK)), os.MkdirAll(dir, 0o700)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -53,6 +54,27 @@ func TestASessionInWhichNothingHappensLeavesNothing(t *testing.T) {
 	l.Close()
 	if locks, _ := os.ReadDir(string(store) + "/locks"); len(store.ids()) > 0 || len(locks) > 0 {
 		t.Errorf("left %v and %v", store.ids(), locks)
+	}
+}
+
+func TestALedgerIsReadWholeHoweverItsLinesFall(t *testing.T) {
+	store := Store(t.TempDir())
+	l := begin(t, store, "a")
+	sizes := append(slices.Repeat([]int{9000}, 200), 3<<20, 1, 9000)
+	for _, size := range sizes {
+		add(t, l, event.Note{Text: strings.Repeat("x", size)})
+	}
+	appendRaw(t, store.Path("a"), `{"kind":"no`)
+	read, err := store.Read("a")
+	for _, records := range [][]event.Record{read, l.All()} {
+		if err != nil || len(records) != 2+len(sizes) {
+			t.Fatalf("%d records, %v", len(records), err)
+		}
+		for i, r := range records[2:] {
+			if note, _ := r.Event.(event.Note); r.Seq != i+3 || len(note.Text) != sizes[i] {
+				t.Fatalf("line %d came as number %d, with %d bytes", i+3, r.Seq, len(note.Text))
+			}
+		}
 	}
 }
 

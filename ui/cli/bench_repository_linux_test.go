@@ -11,7 +11,7 @@ import (
 	"minder/testdata/rig"
 )
 
-func sourcePath(i int) string { return fmt.Sprintf("area%02d/part%04d/unit%06d.txt", i/2000, i/25, i) }
+func sourcePath(i int) string { return fmt.Sprintf("area%02d/part%04d/unit%06d.py", i/2000, i/25, i) }
 
 // clone makes the place a packed, clean repository of so many files, as a clone is.
 func (s stage) clone(files int) {
@@ -21,8 +21,9 @@ func (s stage) clone(files int) {
 		fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s", name, len(content), content)
 	}
 	add(".gitignore", "*.o\n*.log\n/build/\nnode_modules/\n.cache\n")
+	add("test_units.py", "import area00.part0000.unit000000\n\ndef test_it():\n    assert area00.part0000.unit000000.setting\n")
 	for i := range files {
-		add(sourcePath(i), strings.Repeat(fmt.Sprintf("setting = value %06d of the sample module\n", i), 60))
+		add(sourcePath(i), strings.Repeat(fmt.Sprintf("setting = value_%06d.of(the_sample_module)\n", i), 60))
 	}
 	// Git vouches only for files that are older than its index.
 	cmd := exec.Command("sh", "-c", "git init -q -b main && git -c pack.compression=1 fast-import --quiet --depth=0 && "+
@@ -32,12 +33,12 @@ func (s stage) clone(files int) {
 }
 
 func BenchmarkRepository(b *testing.B) {
-	atSizes(b, "files", []int{1000, 10_000, 100_000}, func(s stage, files int) {
+	atSizes(b, "files", []int{10_000, 100_000}, func(s stage, files int) {
 		s.clone(files)
 		last := sourcePath(files - 1)
 		write := shellCall("echo more >> " + last)
 		s.timing("one prompt", func() { s.headless("") })
-		for tool, pattern := range map[string]string{"glob": "**/" + path.Base(last), "grep": fmt.Sprintf(`value\s+%06d of`, files-1)} {
+		for tool, pattern := range map[string]string{"glob": "**/" + path.Base(last), "grep": fmt.Sprintf(`value_%06d\.\w+`, files-1)} {
 			s.timing(tool, func() {
 				s.headless("", call(tool, map[string]any{"pattern": pattern}))
 				if requests, _ := s.model.Requests(); !bytes.Contains(requests[len(requests)-1], []byte(last)) {
@@ -47,6 +48,7 @@ func BenchmarkRepository(b *testing.B) {
 		}
 		s.timing("a command that writes", func() { s.headless("", write) })
 		s.timing("undo and redo", s.undoAndRedo)
+		s.subcommands("verify")
 		s.timing("Claude Code hooks round a command", func() {
 			for _, hook := range []string{"PreToolUse", "PostToolUse"} {
 				cmd := s.command("claude", "hook", hook)
@@ -77,7 +79,7 @@ func BenchmarkRepository(b *testing.B) {
 func BenchmarkManyChanges(b *testing.B) {
 	atSizes(b, "files", []int{500, 5000}, func(s stage, files int) {
 		s.clone(files)
-		rewrite := shellCall(`git ls-files '*.txt' | while read -r f; do echo more >> "$f"; done`)
+		rewrite := shellCall(`git ls-files 'area*' | while read -r f; do echo more >> "$f"; done`)
 		s.bothWays(rewrite)
 		s.subcommands("verify", "split", "export")
 		s.timing("undo and redo", s.undoAndRedo)

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"hash/maphash"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"minder/tools/kit/git"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/spread"
 	"minder/tools/kit/text"
 	"minder/tools/kit/walk"
 )
@@ -92,11 +94,11 @@ func isSource(file string) bool { return LanguageOf(file) != NotCode && IsCode(f
 
 // Watch reads the source files that have not been read yet, so that Moved can speak for them all.
 func (t *Tree) Watch() {
-	for _, file := range t.Where(isSource) {
-		if _, read := t.read[file]; !read {
-			t.Read(file)
-		}
-	}
+	unread := slices.DeleteFunc(t.Where(isSource), func(file string) bool {
+		_, read := t.read[file]
+		return read
+	})
+	spread.Each(len(unread), func(i int) { t.Read(unread[i]) })
 }
 
 // Moved returns the files that no longer hold what was read from them, and the source files that are new since Watch.
@@ -105,9 +107,10 @@ func (t *Tree) Moved(ctx context.Context) []string {
 		_, read := t.read[file]
 		return read || !isSource(file)
 	})
-	for file, sum := range t.read {
-		if maphash.String(t.seed, t.load(file)) != sum {
-			moved = append(moved, file)
+	read := slices.Collect(maps.Keys(t.read))
+	for i, sum := range spread.Map(read, func(file string) uint64 { return maphash.String(t.seed, t.load(file)) }) {
+		if sum != t.read[read[i]] {
+			moved = append(moved, read[i])
 		}
 	}
 	slices.Sort(moved)

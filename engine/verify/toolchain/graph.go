@@ -48,18 +48,18 @@ func (g *graph) mayUse(user string, files ...string) {
 func (g *graph) isUsed(file string) bool { return g.sure[file] }
 
 // reach returns the distance of every file that may depend on one of these.
-func (g *graph) reach(files []string) map[string]int { return spread(g.users, files) }
+func (g *graph) reach(files []string) map[string]int { return radiate(g.users, files) }
 
 // exercisedBy returns what the tests surely use.
 func (g *graph) exercisedBy(tests []string) map[string]bool {
 	exercised := map[string]bool{}
-	for file := range spread(g.used, tests) {
+	for file := range radiate(g.used, tests) {
 		exercised[file] = true
 	}
 	return exercised
 }
 
-func spread(edges map[string][]string, from []string) map[string]int {
+func radiate(edges map[string][]string, from []string) map[string]int {
 	distance := map[string]int{}
 	for _, file := range from {
 		distance[file] = 0

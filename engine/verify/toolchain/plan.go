@@ -7,15 +7,13 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"minder/engine/verify/source"
 	"minder/gauges"
+	"minder/tools/kit/spread"
 )
 
 // toolchain is one row of the table. To add one, say how its files use each
@@ -158,17 +156,11 @@ func (p *planner) reaches(file string) bool {
 
 // each reads files on all cores. It links each to the changed data that it may load.
 func (p *planner) each(files []string, visit func(file, content string)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range files {
-		group.Go(func() error {
-			content := p.Tree.Read(file)
-			p.linkData(file, content)
-			visit(file, content)
-			return nil
-		})
-	}
-	_ = group.Wait() // nothing returns an error
+	spread.Each(len(files), func(i int) {
+		content := p.Tree.Read(files[i])
+		p.linkData(files[i], content)
+		visit(files[i], content)
+	})
 }
 
 func (p *planner) linkData(file, content string) {
