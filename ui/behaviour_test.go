@@ -234,3 +234,15 @@ func TestALongTurnCallsWithHowItEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsSettledIsNotOfferedOrSaidAgain(t *testing.T) {
+	h := newHarness(t)
+	h.resize(80, 40)
+	h.hears(event.Prompt{Text: "plan it", Plan: true}, reply("## Steps"), event.Prompt{Text: "## Steps"})
+	h.expect("The plan above, accepted", "!## Steps")
+	receipt := event.Record{Seq: 9, Event: event.Receipt{Files: []event.Change{{Path: "a.go", Op: event.Created}}}}
+	h.Tell(pane.Records{Batch: []event.Record{receipt}})
+	h.expect("ctrl+x u undo")
+	h.hears(event.Changed{Cause: event.ByUndo})
+	h.expect("a.go", "!ctrl+x u undo")
+}

@@ -88,8 +88,13 @@ func (m *Model) foldMark(c pane.Canvas, hidden string) string {
 }
 
 func (m *Model) promptBlock(e event.Prompt) pane.Block {
+	accepts := m.planning && !e.Plan && strings.TrimSpace(e.Text) == strings.TrimSpace(m.LastAnswer())
+	m.planning = e.Plan
 	return func(c pane.Canvas) []string {
 		lines, more := m.folded(c, e.Text, promptRows)
+		if accepts && !m.unfolded {
+			lines, more = []string{"The plan above, accepted as the task"}, ""
+		}
 		for i := range lines {
 			lines[i] = c.Strong.Render(lines[i])
 		}

@@ -33,7 +33,9 @@ type Model struct {
 	todosAt  int
 	todoList pane.Block
 	seq      int
-	// turns counts those that ended; a block is drawn afresh after each.
+	// planning says that the last prompt was sent in plan mode.
+	planning bool
+	// turns counts those that ended, and undos; a block is drawn afresh after each.
 	turns     int
 	unfolded  bool
 	subagents subagents
@@ -185,6 +187,8 @@ func (m *Model) fold(r event.Record) {
 		m.dropStream()
 	case event.TurnEnded:
 		m.dropStream()
+		m.turns++
+	case event.Changed: // an undo takes a receipt's keys away
 		m.turns++
 	case event.Todos:
 		m.setTodos(e.Items)

@@ -164,7 +164,7 @@ func (m *Model) below(c pane.Canvas) string {
 	if m.unseen {
 		words = c.Accent.Bold("↓ new below")
 	}
-	return cells.Spread("", c.Selected.Render(" "+c.Join(words, c.Hint("conversation.page-down", "scroll"))+" "), c.Width)
+	return cells.Spread("", c.Selected.Render(" "+c.Join(words, c.Hint("conversation.latest", "jump to the end"))+" "), c.Width)
 }
 
 // Find scrolls to a match. A new search looks upward from the last row in view.
