@@ -80,6 +80,10 @@ func (h Header) place(c pane.Canvas, room int) string {
 			return place
 		}
 	}
+	const shortestUseful = 6
+	if room < shortestUseful {
+		return ""
+	}
 	return cells.Truncate(name, room)
 }
 
