@@ -19,6 +19,7 @@ import (
 	"minder/engine"
 	"minder/engine/event"
 	"minder/tools/kit/text"
+	"minder/ui/pane"
 	"minder/ui/tty"
 )
 
@@ -73,6 +74,7 @@ func (r *root) run(ctx context.Context) error {
 	const fastest = 120 // frames are drawn only on a change, so this costs nothing and echoes keys sooner
 	program := tea.NewProgram(r, tea.WithInput(&tty.Input{File: os.Stdin}), tea.WithColorProfile(r.look.Profile), tea.WithFPS(fastest))
 	defer context.AfterFunc(ctx, func() { program.Send(tea.QuitMsg{}) })()
+	tty.OnStop(ctx, func() { program.Send(pane.Then(func(pane.Screen) tea.Cmd { return r.suspend("") })) })
 	fmt.Print(tty.PushTitle)
 	defer fmt.Print(tty.PopTitle)
 	_, err := program.Run()

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -24,11 +25,16 @@ func Lend(use func(context.Context) error, done tea.ExecCallback) tea.Cmd {
 	return tea.Exec(loan(use), done)
 }
 
+// lent is set while another program, or the shell, has the terminal.
+var lent atomic.Bool
+
 type loan func(context.Context) error
 
 func (use loan) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
+	lent.Store(true)
+	defer lent.Store(false)
 	fmt.Print(PopTitle)
 	defer fmt.Print(PushTitle)
 	interrupts := make(chan os.Signal, 1)

@@ -13,23 +13,49 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// OnStop calls suspend when a signal asks minder to stop, so that it can give
+// the terminal back first. It listens until ctx ends.
+func OnStop(ctx context.Context, suspend func()) {
+	asked := make(chan os.Signal, 1)
+	signal.Notify(asked, syscall.SIGTSTP)
+	go func() {
+		defer signal.Stop(asked)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-asked:
+			}
+			if !lent.Load() {
+				suspend()
+			} else if hasShell() { // Ctrl-Z in the editor, which sees to the terminal
+				_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			}
+		}
+	}()
+}
+
+// hasShell reports whether minder is a job: in the group that leads its session, nobody would resume it.
+func hasShell() bool {
+	session, _ := unix.Getsid(0)
+	group, _ := unix.Getpgid(0)
+	return group != session
+}
+
 // Suspend stops minder until it has the foreground again, or is told to end.
 // Bubble Tea's own waits for ever where no shell could resume it, and cannot be killed.
 func Suspend(ctx context.Context) error {
 	const moment = 100 * time.Millisecond // for a signal to arrive
+	if !hasShell() {
+		return errors.New("no shell started minder, so there is none to go to")
+	}
 	resumed := make(chan os.Signal, 1)
 	signal.Notify(resumed, syscall.SIGCONT)
 	defer signal.Stop(resumed)
 	for {
-		if err := syscall.Kill(0, syscall.SIGTSTP); err != nil {
+		// Once Go has listened for SIGTSTP, that signal never stops the program again.
+		if err := syscall.Kill(0, syscall.SIGSTOP); err != nil {
 			return err
-		}
-		// The waits are counted, since a deadline would pass while minder is stopped.
-		for waits := 0; len(resumed) == 0; waits++ {
-			if waits == 20 {
-				return errors.New("no shell started minder, so there is none to go to")
-			}
-			time.Sleep(moment / 10)
 		}
 		<-resumed
 		if inForeground() {
