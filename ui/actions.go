@@ -50,7 +50,10 @@ func (r *root) actions() []pane.Action {
 			ID: "search", Keys: []string{"ctrl+s"}, Slash: []string{"search"}, Args: "[TEXT]", Label: "search", About: "find text in the focused pane",
 			Passive: true, WhyNot: r.cannotSearch, Do: r.openSearch,
 		},
-		{ID: "zoom", Keys: []string{"ctrl+o"}, Slash: []string{"zoom"}, Label: "zoom", About: "show one pane, or all", Passive: true, Do: r.zoom},
+		{
+			ID: "zoom", Keys: []string{"ctrl+o"}, Slash: []string{"zoom"}, Label: either(r.zoomed(), "all panes", "zoom"), About: "show one pane, or all",
+			Hint: r.zoomed() && r.focus == pane.Conversation, Passive: true, Do: r.zoom,
+		},
 		{ID: "layout.reset", Slash: []string{"layout"}, Label: "reset the layout", Passive: true, Do: r.arrange(func(c *layout.Choices) { *c = layout.Choices{} })},
 		r.look.Action(r),
 		{
@@ -92,20 +95,23 @@ func (r *root) paneActions() []pane.Action {
 	beside := func() string {
 		return pane.Unless(len(r.frame.plan.Side) > 0 && r.focus != pane.Conversation, "only a pane beside the conversation can be resized")
 	}
-	away := func() string { return pane.Unless(r.focus != pane.Conversation, "this is the conversation") }
+	away := func() string { return pane.Unless(r.focus != pane.Conversation, "go to another pane first") }
 	step := func(direction int) func(string) tea.Cmd {
-		return pane.Does(func() {
-			if !r.search.Step(direction) {
-				r.warn("no match")
-			}
-		})
+		return func(string) tea.Cmd { return r.search.Step(direction) }
+	}
+	next := "next match"
+	if r.query() != "" {
+		next += " (" + r.search.Place() + ")"
 	}
 	actions := []pane.Action{
-		{ID: "pane.next-match", Keys: []string{"n"}, Label: "next match", Hint: true, WhyNot: searching, Do: step(1)},
+		{ID: "pane.next-match", Keys: []string{"n"}, Label: next, Hint: true, WhyNot: searching, Do: step(1)},
 		{ID: "pane.previous-match", Keys: []string{"N"}, Label: "previous match", WhyNot: searching, Do: step(-1)},
 		{ID: "pane.search", Keys: []string{"/"}, Label: "search", Hint: true, WhyNot: r.cannotSearch, Do: r.openSearch},
 		{ID: "pane.back", Keys: []string{"esc"}, Label: "back", About: "clear the search, or go back to the prompt", Hint: true, WhyNot: away, Do: pane.Does(r.back)},
-		{ID: "pane.zoom", Keys: []string{"z"}, Label: "zoom", About: "show only this pane, or all", Hint: len(r.frame.plan.Side) > 0 || r.look.Layout.Zoom, Do: r.zoom},
+		{
+			ID: "pane.zoom", Keys: []string{"z"}, Label: either(r.zoomed(), "all panes", "zoom"), About: "show only this pane, or all",
+			Hint: len(r.frame.plan.Side) > 0 || r.zoomed(), Do: r.zoom,
+		},
 		{ID: "pane.hide", Keys: []string{"ctrl+x h"}, Label: "hide", About: "hide the pane, or keep it in view again", WhyNot: away, Do: r.hide},
 		{ID: "pane.wider", Keys: []string{"<"}, Label: "widen the side column", WhyNot: beside, Do: r.arrange(func(c *layout.Choices) { c.Widen(1) })},
 		{ID: "pane.narrower", Keys: []string{">"}, Label: "narrow the side column", WhyNot: beside, Do: r.arrange(func(c *layout.Choices) { c.Widen(-1) })},
@@ -190,9 +196,9 @@ func (r *root) cannotSearch() string {
 }
 
 func (r *root) openSearch(query string) tea.Cmd {
-	r.search = search.New(r.focus, r.panes[r.focus].(pane.Searcher), query)
+	r.search = search.New(r.focus, r.panes[r.focus].(pane.Searcher), query, r.search)
 	r.Open(r.search, pane.Inline)
-	return nil
+	return r.search.Step(0)
 }
 
 // query is what is searched for in the focused pane.
@@ -216,6 +222,9 @@ func (r *root) remember() {
 		r.warn("not remembered: " + err.Error())
 	}
 }
+
+// zoomed reports whether one pane has a screen on which all would fit.
+func (r *root) zoomed() bool { return (r.look.Layout.Zoom || r.peek) && layout.Fits(r.width, r.height) }
 
 func (r *root) zoom(string) tea.Cmd {
 	before := len(r.layout().Side)

@@ -198,7 +198,7 @@ func TestACallShowsWhatItDid(t *testing.T) {
 		event.Nested{Session: "child", Call: "3", Record: event.Now(bash("1", "inner"))},
 	)
 	h.expect("target last  exit 2", "paragraph 8.", "!paragraph 0.", "17 lines in all", "![exit 2]", "+ out/stamp", "!gone.go does", "so on", "explore find it · run inner")
-	if !h.conversation.Find("paragraph 8", 0) {
+	if h.conversation.Find("paragraph 8", 0).Of == 0 {
 		t.Error("a search misses output that is in view")
 	}
 	h.do("unfold", "")

@@ -51,6 +51,7 @@ func timeFrames(b *testing.B, steps int) {
 	for _, id := range []pane.ID{pane.Conversation, pane.Trace} {
 		h.Focus(id)
 		frames("search the "+string(id)+" in vain", func(int) { h.panes[id].(pane.Searcher).Find("examples", 0) })
+		frames("search the "+string(id)+" for a letter", func(int) { h.panes[id].(pane.Searcher).Find("e", 1) })
 	}
 }
 

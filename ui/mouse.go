@@ -3,24 +3,13 @@ package ui
 import (
 	"image"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"minder/ui/cells"
-	"minder/ui/layout"
 	"minder/ui/pane"
 )
 
 const wheelRows = 3
-
-// selection is a drag within one pane, whose lines stand still meanwhile.
-type selection struct {
-	layout.Place
-	view pane.View
-	// from and to are cells of the pane, both included.
-	from, to image.Point
-}
 
 func (r *root) point(msg tea.MouseMsg) tea.Cmd {
 	defer r.changed()
@@ -29,7 +18,9 @@ func (r *root) point(msg tea.MouseMsg) tea.Cmd {
 	switch msg.(type) {
 	case tea.MouseMotionMsg:
 		if s := r.selection; s != nil {
-			s.to = image.Pt(min(max(at.X, s.Min.X), s.Max.X-1), min(max(at.Y, s.Min.Y), s.Max.Y-1)).Sub(s.Min)
+			s.pointer = at.Sub(s.Min)
+			s.follow()
+			r.pull(s)
 		}
 		return nil
 	case tea.MouseReleaseMsg:
@@ -65,6 +56,7 @@ func (r *root) pointAtPane(at image.Point, wheel int) tea.Cmd {
 			return r.panes[place.ID].Update(pane.Mouse{X: at.X, Y: at.Y, Wheel: wheel})
 		}
 		r.selection = &selection{Place: place, view: r.frame.views[place.ID], from: at, to: at}
+		r.selection.long, _ = r.panes[place.ID].(pane.Long)
 		return nil
 	}
 	if tab := slices.IndexFunc(r.frame.tabEnds, func(end int) bool { return at.X < end }); wheel == 0 && at.Y == 0 && tab >= 0 {
@@ -73,61 +65,4 @@ func (r *root) pointAtPane(at image.Point, wheel int) tea.Cmd {
 		r.Focus(pane.Conversation)
 	}
 	return nil
-}
-
-// release copies what was dragged over. With no drag it was a click.
-func (r *root) release() tea.Cmd {
-	s := r.selection
-	if r.selection = nil; s == nil {
-		return nil
-	}
-	if s.from == s.to {
-		r.Focus(s.ID)
-		return r.panes[s.ID].Update(pane.Mouse{X: s.from.X, Y: s.from.Y})
-	}
-	from, to := s.span()
-	if s.ID == pane.Conversation {
-		if source := r.conversation.Source(from, to); source != "" {
-			return r.Copy("the selection", source)
-		}
-	}
-	var lines []string
-	s.each(func(y, left, right int) {
-		lines = append(lines, strings.TrimRight(cells.Cut(s.view.Lines[y], max(left, 2), right), " "))
-	})
-	return r.Copy("the selection", strings.Join(lines, "\n"))
-}
-
-// span returns the first cell, and the one after the last.
-func (s *selection) span() (from, to image.Point) {
-	from, to = s.from, s.to
-	if to.Y < from.Y || to.Y == from.Y && to.X < from.X {
-		from, to = to, from
-	}
-	return from, to.Add(image.Pt(1, 0))
-}
-
-// each visits the selected part of each line.
-func (s *selection) each(visit func(y, left, right int)) {
-	from, to := s.span()
-	for y := from.Y; y <= min(to.Y, len(s.view.Lines)-1); y++ {
-		left, right := 0, s.Dx()
-		if y == from.Y {
-			left = from.X
-		}
-		if y == to.Y {
-			right = to.X
-		}
-		visit(y, left, right)
-	}
-}
-
-// marked returns the pane as it stood, with the selection shown.
-func (s *selection) marked(c pane.Canvas) pane.View {
-	view := s.view
-	view.Lines = slices.Clone(view.Lines)
-	if s.from != s.to {
-		s.each(func(y, left, right int) { view.Lines[y] = cells.Mark(view.Lines[y], left, right, c.Match) })
-	}
-	return view
 }

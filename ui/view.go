@@ -134,7 +134,7 @@ func (r *root) mainColumn(c pane.Canvas) []string {
 	}
 	place := layout.Place{ID: plan.Lead, Rectangle: image.Rect(0, 2, c.Width, c.Height-len(foot))}
 	if plan.Lead == pane.Conversation {
-		r.conversation.Alone, r.conversation.HideThinking = !plan.Shows(pane.Diff), r.look.HideThinking
+		r.conversation.Alone, r.conversation.HideThinking, r.conversation.Query = !plan.Shows(pane.Diff), r.look.HideThinking, r.query()
 		if c.Height >= airy && place.Dy() > 2 {
 			rows = append(rows, "")
 		}

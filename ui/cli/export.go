@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,7 @@ func newExport() *cobra.Command {
 	asHTML := cmd.Flags().Bool("html", false, "the same as --format html")
 	path := cmd.Flags().StringP("out", "o", "", "write to this `FILE` instead of stdout")
 	cmd.RunE = withEngine(func(_ *cobra.Command, args []string, e *engine.Engine) error {
-		if *asHTML || strings.HasPrefix(strings.ToLower(filepath.Ext(*path)), ".htm") {
+		if *asHTML || export.NamesPage(*path) {
 			*format = cmp.Or(*format, "html")
 		}
 		write := map[string]func(*export.Document) string{

@@ -21,6 +21,8 @@ type Model struct {
 	Alone bool
 	// HideThinking folds the model's thinking to a line.
 	HideThinking bool
+	// Query is what is searched for, if anything.
+	Query string
 
 	env     pane.Env
 	entries []*entry

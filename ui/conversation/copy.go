@@ -55,6 +55,7 @@ func (m *Model) openCopy() {
 // Source returns the text behind the cells from one point of the last frame up
 // to another, as it was written: with its markup and tabs, and not wrapped.
 func (m *Model) Source(from, to image.Point) string {
+	from.Y, to.Y = from.Y+m.above, to.Y+m.above
 	if to.Y >= len(m.shown) {
 		to = image.Pt(m.canvas.Width, len(m.shown)-1)
 	}

@@ -2,13 +2,10 @@ package conversation
 
 import (
 	"slices"
-	"strings"
 
 	"minder/themes"
-	"minder/ui/calls"
 	"minder/ui/cells"
 	"minder/ui/pane"
-	"minder/ui/widget"
 )
 
 // window is the part of the conversation that is in view. It is anchored to an
@@ -19,10 +16,12 @@ type window struct {
 	scrolled bool
 	top      position
 	unseen   bool
-	// shown is where each row of the last frame came from.
+	// shown is where each row of the last frame came from. A drag adds to both
+	// its ends: so many above.
 	shown []row
+	above int
 	// match is where the search stands.
-	match *position
+	match *match
 }
 
 // position is a row of an entry, counting its gap.
@@ -30,7 +29,9 @@ type position struct{ entry, line int }
 
 type row struct {
 	*entry
-	line int
+	// lines are the entry's as they were drawn then, and index its place.
+	lines       []string
+	index, line int
 }
 
 // stamp is all that an entry's lines depend on.
@@ -141,12 +142,12 @@ func (m *Model) View(c pane.Canvas) pane.View {
 	if m.scrolled {
 		m.hold(m.currentTop())
 	}
-	m.top, m.shown = m.currentTop(), m.shown[:0]
+	m.top, m.shown, m.above = m.currentTop(), m.shown[:0], 0
 	lines := make([]string, 0, c.Height)
 	for p := m.top; p.entry < m.count() && len(lines) < c.Height; p = (position{entry: p.entry + 1}) {
 		for drawn := m.lines(p.entry); p.line < len(drawn) && len(lines) < c.Height; p.line++ {
-			lines = append(lines, drawn[p.line])
-			m.shown = append(m.shown, row{m.at(p.entry), p.line})
+			lines = append(lines, m.markMatch(p, drawn[p.line]))
+			m.shown = append(m.shown, row{m.at(p.entry), drawn, p.entry, p.line})
 		}
 	}
 	if free := c.Height - len(lines); free > 0 && m.count() == len(m.entries) && !m.hasMessage() {
@@ -167,55 +168,28 @@ func (m *Model) below(c pane.Canvas) string {
 	return cells.Spread("", c.Selected.Render(" "+c.Join(words, c.Hint("conversation.latest", "jump to the end"))+" "), c.Width)
 }
 
-// Find scrolls to a match. A new search looks upward from the last row in view.
-func (m *Model) Find(query string, step int) bool {
-	if m.canvas.Theme == nil || m.count() == 0 {
-		return false
-	}
-	if step == 0 || m.match == nil || m.match.entry >= m.count() {
-		m.match, step = new(m.step(m.currentTop(), m.canvas.Height)), -1
-	}
-	from := *m.match
-	if from.entry < m.count() && m.findIn(from.entry, query, from.line+step, step) {
-		return true
-	}
-	words := strings.Fields(query)
-	_, found := widget.Seek(from.entry, step, m.count(), func(i int) bool {
-		e := m.at(i)
-		lacks := func(word string) bool { return !pane.Matches(e.source, word) } // word by word, as markup may lie between
-		if e.source != "" && slices.ContainsFunc(words, lacks) || e.call != nil && !mayShow(e.call, query) {
-			return false // without drawing it
+// Row reaches past the last frame for a drag, and keeps what it drew for Source.
+func (m *Model) Row(_ pane.Canvas, y int) (string, bool) {
+	for y+m.above < 0 || y+m.above >= len(m.shown) {
+		if len(m.shown) == 0 {
+			return "", false
 		}
-		if step > 0 && m.findIn(i, query, 0, step) || step < 0 && m.findIn(i, query, len(m.lines(i))-1, step) {
-			return true
+		edge, direction := m.shown[len(m.shown)-1], 1
+		if y < 0 {
+			edge, direction = m.shown[0], -1
 		}
-		unseen := pane.Matches(e.source, query) // it is folded, or wraps over two rows
-		if unseen {
-			m.show(position{entry: i})
+		from := position{min(edge.index, m.count()), edge.line}
+		p := m.step(from, direction)
+		if p == from || p.entry >= m.count() {
+			return "", false
 		}
-		return unseen
-	})
-	return found
-}
-
-// mayShow reports whether a call's title, or the end of what it printed, holds a query.
-func mayShow(call *calls.Call, query string) bool {
-	const tailBytes = 320
-	printed := call.Output()
-	return pane.Matches(call.Verb()+" "+call.Subject(), query) || call.Prints() && pane.Matches(printed[max(len(printed)-tailBytes, 0):], query)
-}
-
-func (m *Model) findIn(i int, query string, line, step int) bool {
-	for lines := m.lines(i); line >= 0 && line < len(lines); line += step {
-		if pane.Matches(cells.Plain(lines[line]), query) {
-			m.show(position{i, line})
-			return true
+		next := row{m.at(p.entry), m.lines(p.entry), p.entry, p.line}
+		if y < 0 {
+			m.shown, m.above = slices.Insert(m.shown, 0, next), m.above+1
+		} else {
+			m.shown = append(m.shown, next)
 		}
 	}
-	return false
-}
-
-func (m *Model) show(match position) {
-	m.match = &match
-	m.hold(m.step(match, -m.canvas.Height/2))
+	r := m.shown[y+m.above]
+	return r.lines[r.line], true
 }

@@ -236,20 +236,45 @@ func (m *Model) Rows() int {
 }
 
 // Find searches the paths and the code.
-func (m *Model) Find(query string, step int) bool {
-	return m.scroll.Find(query, step, len(m.rows), func(i int) (text string) {
-		r := m.rows[i]
-		switch {
-		case r.kind == fileRow:
-			return r.file.Path
-		case r.kind != lineRow && r.kind != pairRow || r.part > 0:
-			return r.text
-		case r.left != none && r.right != none:
-			return r.hunk.lines[r.left].code + "\n" + r.hunk.lines[r.right].code
-		}
-		return r.hunk.lines[r.lineIndex()].code
-	})
+func (m *Model) Find(query string, step int) pane.Found {
+	at, found := widget.Seek(m.scroll.Cursor, step, len(m.rows), func(i int) bool { return pane.Matches(m.rows[i].searched(), query) })
+	if found.Of > 0 {
+		m.scroll.Jump(at)
+	}
+	return found
 }
+
+func (r row) searched() string {
+	switch {
+	case r.kind == fileRow:
+		return r.file.Path
+	case r.kind != lineRow && r.kind != pairRow || r.part > 0:
+		return r.text
+	case r.left != none && r.right != none:
+		return r.hunk.lines[r.left].code + "\n" + r.hunk.lines[r.right].code
+	}
+	return r.hunk.lines[r.lineIndex()].code
+}
+
+// Row draws a row of the diff itself, without the list of files.
+func (m *Model) Row(c pane.Canvas, y int) (string, bool) {
+	at, lead := m.scroll.Top+y, ""
+	if m.listAbove() {
+		at -= m.list.height + 1
+	} else if m.list.width > 0 {
+		lead = cells.Spaces(m.list.width + 1)
+	}
+	if at < 0 || at >= len(m.rows) {
+		return "", false
+	}
+	p := painter{Canvas: c.Resized(m.width, c.Height)}
+	if r := m.rows[at]; r.kind == fileRow {
+		return lead + c.Row(p.header(r.file, m.folded[r.file.Path]), false), true
+	}
+	return lead + c.Row(p.row(m.rows[at]), false), true
+}
+
+func (m *Model) listAbove() bool { return m.list.height > 0 && m.list.width >= m.width+gutter }
 
 func (m *Model) click(mouse pane.Mouse) {
 	if mouse.Wheel == 0 && mouse.X < m.list.width && mouse.Y < m.list.height {
@@ -258,7 +283,7 @@ func (m *Model) click(mouse pane.Mouse) {
 		}
 		return
 	}
-	if m.list.height > 0 && m.list.width >= m.width+gutter { // the list is above
+	if m.listAbove() {
 		mouse.Y -= m.list.height + 1
 	}
 	m.scroll.Mouse(mouse)

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -83,4 +84,9 @@ func (e entry) writeHTML(b *strings.Builder) {
 		}
 		b.WriteString("</pre>\n")
 	}
+}
+
+// NamesPage reports whether a file's name asks for HTML.
+func NamesPage(path string) bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm")
 }

@@ -266,8 +266,11 @@ func (m *Model) point(at pane.Mouse) {
 }
 
 // Find moves to the next card that matches.
-func (m *Model) Find(query string, step int) bool {
+func (m *Model) Find(query string, step int) pane.Found {
 	cards := m.list.cards
-	row, ok := widget.Seek(m.list.scroll.Cursor, step, len(cards), func(i int) bool { return cards[i].Matches(query) })
-	return ok && m.choose(cards[row].ID)
+	row, found := widget.Seek(m.list.scroll.Cursor, step, len(cards), func(i int) bool { return cards[i].Matches(query) })
+	if found.Of > 0 {
+		m.choose(cards[row].ID)
+	}
+	return found
 }

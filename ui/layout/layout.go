@@ -92,7 +92,7 @@ func Arrange(width, height int, choices Choices, focus pane.ID, wants []Want) Pl
 	plan := Plan{Main: image.Rect(0, 1, width, max(height-1, 1)), Lead: focus}
 	wants = slices.DeleteFunc(slices.Clone(wants), func(w Want) bool { return w.ID != focus && slices.Contains(choices.Hidden, w.ID) })
 	active := slices.ContainsFunc(wants, func(w Want) bool { return w.Active })
-	if choices.Zoom || len(wants) == 0 || height < shortest || width < roomy || width < wide && !active {
+	if choices.Zoom || len(wants) == 0 || !Fits(width, height) || width < wide && !active {
 		return plan
 	}
 	side := min(max(width*(defaultShare+shareStep*choices.Wider)/100, narrowestSide), width-narrowestMain)
@@ -107,6 +107,9 @@ func Arrange(width, height int, choices Choices, focus pane.ID, wants []Want) Pl
 	}
 	return plan
 }
+
+// Fits reports whether a screen has room for the side column.
+func Fits(width, height int) bool { return width >= roomy && height >= shortest }
 
 // share divides rows: first to the panes that need only a few, then by weight,
 // with more for the one that has the focus.

@@ -84,7 +84,18 @@ type Block func(Canvas) []string
 type Searcher interface {
 	// Find moves to the next match (step 1), the previous one (-1) or the
 	// nearest (0), going round at the ends. See Matches.
-	Find(query string, step int) bool
+	Find(query string, step int) Found
+}
+
+// Found says that a search stands at match At of so many, counted from 1 at the
+// top. It is zero if nothing matches. Every feature hears it.
+type Found struct{ At, Of int }
+
+// Long is a pane with more rows than are in view, which a drag can reach.
+type Long interface {
+	// Row draws a row, counted from the first line of the last View. It may lie
+	// above or below that; past either end there is none.
+	Row(c Canvas, y int) (line string, ok bool)
 }
 
 // Sized is a pane that needs only so many rows of the side column, such as one

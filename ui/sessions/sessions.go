@@ -1,9 +1,11 @@
-// Package sessions lets the user begin a new session, or pick an earlier one by
-// its title and a preview.
+// Package sessions lets the user begin a new session, export this one, or pick
+// an earlier one by its title and a preview.
 package sessions
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -12,16 +14,19 @@ import (
 	"minder/engine/event"
 	"minder/engine/history"
 	"minder/engine/ledger"
+	"minder/tools/kit/safefile"
 	"minder/tools/kit/text"
 	"minder/ui/cells"
+	"minder/ui/export"
 	"minder/ui/pane"
 	"minder/ui/widget"
 )
 
 // Model is the feature's state.
 type Model struct {
-	env  pane.Env
-	busy func() bool
+	env   pane.Env
+	busy  func() bool
+	begun bool
 	// previews holds nil for a session that is being read.
 	previews map[string]*preview
 }
@@ -35,8 +40,13 @@ type preview struct {
 // New returns the feature. Busy says whether leaving would cut work short.
 func New(env pane.Env, busy func() bool) *Model { return &Model{env: env, busy: busy} }
 
-// Update hears nothing.
-func (m *Model) Update(tea.Msg) tea.Cmd { return nil }
+// Update listens for the first message.
+func (m *Model) Update(msg tea.Msg) tea.Cmd {
+	if records, ok := msg.(pane.Records); ok && !m.begun {
+		m.begun = slices.ContainsFunc(records.Batch, func(r event.Record) bool { _, ok := r.Event.(event.Prompt); return ok })
+	}
+	return nil
+}
 
 // Actions lists what the user can do.
 func (m *Model) Actions() []pane.Action {
@@ -50,7 +60,26 @@ func (m *Model) Actions() []pane.Action {
 			ID: "new", Keys: []string{"ctrl+x n"}, Slash: []string{"new"}, Label: "new session", About: "begin a new session", WhyNot: idle,
 			Do: func(string) tea.Cmd { return m.env.Screen.Resume("") },
 		},
+		{
+			ID: "export", Slash: []string{"export"}, Args: "FILE", Label: "export", About: "write the session as Markdown, or to a .html name as one page",
+			WhyNot: func() string { return pane.Unless(m.begun, "nothing to export yet") }, Do: m.export,
+		},
 	}
+}
+
+func (m *Model) export(name string) tea.Cmd {
+	return pane.Try("exported to "+name, func() error {
+		path := safefile.Resolve(m.env.Engine.Project.Dir, name)
+		if _, err := os.Lstat(path); err == nil { // undo would not bring it back
+			return fmt.Errorf("%s exists already; export to another name", name)
+		}
+		document := export.New(m.env.Session.Records(), m.env.Session.Unified)
+		write := document.Markdown
+		if export.NamesPage(name) {
+			write = document.HTML
+		}
+		return safefile.Write(path, []byte(write()), 0o644)
+	})
 }
 
 func (m *Model) open(prefix string) tea.Cmd {

@@ -50,6 +50,10 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case pane.Mouse:
 		m.scroll.Mouse(msg)
 		return m.announce()
+	case pane.Found:
+		if m.focus == pane.Trace {
+			return m.announce()
+		}
 	case pane.Focused:
 		if m.focus = msg.Pane; m.focus == pane.Conversation {
 			m.scroll.Move(len(m.rows))
@@ -209,18 +213,18 @@ func (m *Model) Rows() int {
 }
 
 // Find moves to a step that matches, and unfolds it if the match is in its output.
-func (m *Model) Find(query string, direction int) bool {
+func (m *Model) Find(query string, direction int) pane.Found {
 	m.layOut(m.width)
-	at, ok := widget.Seek(m.scroll.Cursor, direction, len(m.rows), func(i int) bool { return m.rows[i].matches(query) })
-	if !ok {
-		return false
+	at, found := widget.Seek(m.scroll.Cursor, direction, len(m.rows), func(i int) bool { return m.rows[i].matches(query) })
+	if found.Of == 0 {
+		return found
 	}
 	m.scroll.Jump(at)
 	if s := m.rows[at].step; !s.open && s.call != nil && !pane.Matches(s.call.Subject(), query) && pane.Matches(s.text(), query) {
 		m.toggle(s)
-		if line := slices.IndexFunc(s.output, func(line string) bool { return pane.Matches(line, query) }); line >= 0 {
-			m.scroll.Jump(at + 1 + line)
+		if slices.ContainsFunc(s.output, func(line string) bool { return pane.Matches(line, query) }) {
+			return m.Find(query, 1) // its lines now count one by one
 		}
 	}
-	return true
+	return found
 }

@@ -116,11 +116,23 @@ func (m *Model) View(c pane.Canvas) pane.View {
 	}
 	view.Note = c.Muted.Render(text.Count(m.shown().calls, "call"))
 	from, to := m.scroll.Window(len(m.rows), c.Height)
-	for i, r := range m.rows[from:to] {
-		line := cells.Spaces(2*r.depth) + r.draw(c.Resized(c.Width-2*r.depth-3, 1))
-		view.Lines = append(view.Lines, c.Row(line, from+i == m.scroll.Cursor && (c.Focused || !m.scroll.Following())))
+	for i := from; i < to; i++ {
+		view.Lines = append(view.Lines, c.Row(m.line(c, i), i == m.scroll.Cursor && (c.Focused || !m.scroll.Following())))
 	}
 	return view
+}
+
+// Row draws a row for a drag.
+func (m *Model) Row(c pane.Canvas, y int) (string, bool) {
+	if y += m.scroll.Top; y < 0 || y >= len(m.rows) {
+		return "", false
+	}
+	return c.Row(m.line(c, y), false), true
+}
+
+func (m *Model) line(c pane.Canvas, i int) string {
+	r := m.rows[i]
+	return cells.Spaces(2*r.depth) + r.draw(c.Resized(c.Width-2*r.depth-3, 1))
 }
 
 func (r row) draw(c pane.Canvas) string {

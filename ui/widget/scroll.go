@@ -3,6 +3,8 @@
 package widget
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"minder/ui/pane"
@@ -94,30 +96,21 @@ func (s *Scroll) Mouse(m pane.Mouse) {
 	}
 }
 
-// Find is pane.Searcher's Find, given the number of rows and the text of each.
-func (s *Scroll) Find(query string, step, count int, text func(i int) string) bool {
-	row, ok := Seek(s.Cursor, step, count, func(i int) bool { return pane.Matches(text(i), query) })
-	if ok {
-		s.Jump(row)
-	}
-	return ok
-}
-
 // Seek returns the first of count places that matches, going round from the
 // one after start (step 1), the one before it (-1) or start itself (0).
-func Seek(start, step, count int, match func(i int) bool) (int, bool) {
-	at := start + step
-	if step == 0 {
-		step = 1
-	}
-	for range count {
-		at = (at%count + count) % count
-		if match(at) {
-			return at, true
+func Seek(start, step, count int, match func(i int) bool) (place int, found pane.Found) {
+	var places []int
+	for i := range count {
+		if match(i) {
+			places = append(places, i)
 		}
-		at += step
 	}
-	return 0, false
+	if len(places) == 0 {
+		return start, found
+	}
+	at, _ := slices.BinarySearch(places, start+max(step, 0))
+	at = (at + min(step, 0) + len(places)) % len(places)
+	return places[at], pane.Found{At: at + 1, Of: len(places)}
 }
 
 // Actions returns the keys that move it. They have the same IDs in every pane,
