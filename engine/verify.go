@@ -119,7 +119,7 @@ func (s *Session) LastChecks() (event.Checked, bool) { return s.verify.keeper.La
 // PlanChecks previews the Verify Gate.
 func (s *Session) PlanChecks(ctx context.Context, full bool) (verify.Preview, error) {
 	work := s.work()
-	work.Full = full
+	work.Full, work.SinceVerified = full, s.verify.keeper.SinceVerified()
 	return s.verify.keeper.Gate().Preview(ctx, work)
 }
 

@@ -16,7 +16,7 @@ import (
 // it: those that changed once they had failed, or with no change to the code.
 func (p Plan) markFitted(work Work) {
 	onlyTests := !slices.ContainsFunc(p.changes, func(c source.Change) bool {
-		return gauges.KindOf(c.Path) != gauges.Test && !source.IsTestName(c.Path) && !source.IsProse(c.Path)
+		return !source.IsTest(c.Path) && !source.IsProse(c.Path)
 	})
 	var steps []step
 	for i, f := range p.Findings {
@@ -54,6 +54,9 @@ func stepsOf(records []event.Record) (steps []step) {
 				s.output = e.Content
 			}
 		case event.Checked:
+			if e.Verdict == event.VerdictVerified { // what failed before it has been mended
+				steps = nil
+			}
 			for _, check := range e.Checks {
 				s.output += check.Output
 				for _, f := range check.Failures {

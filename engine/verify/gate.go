@@ -49,6 +49,8 @@ type Work struct {
 	Full bool
 	// OldFailures are the tests that were seen to fail before the first edit.
 	OldFailures []string
+	// SinceVerified holds each file's first change after the last verified run. It is nil if there was no such run.
+	SinceVerified []event.Change
 	// Past, if set, returns the session's records. It is slow, and seldom needed.
 	Past func() []event.Record
 	// Incomplete says that more may have changed than is listed.
@@ -79,8 +81,9 @@ type Plan struct {
 	toolchain.Plan
 	Findings []tamper.Finding
 
-	tree    *source.Tree
-	changes []source.Change
+	tree *source.Tree
+	// recent is changes, counted from the last verified run if there was one.
+	changes, recent []source.Change
 }
 
 // Checks lists the commands, in order.
@@ -109,6 +112,12 @@ func (g Gate) Plan(ctx context.Context, work Work) (p Plan, err error) {
 	}
 	p.Findings = slices.Concat(tamper.Tests(p.changes), tamper.Definitions(p.tree, p.changes, commands))
 	p.markFitted(work)
+	if p.recent = p.changes; work.SinceVerified != nil { // the tests that the session wrote count too, once they have verified it
+		if p.recent, err = (Work{Changes: work.SinceVerified, Content: work.Content}).against(p.tree); err != nil {
+			return p, err
+		}
+		p.Findings = append(p.Findings, slices.DeleteFunc(tamper.Tests(p.recent), func(f tamper.Finding) bool { return slices.Contains(p.Findings, f) })...)
+	}
 	return p, ctx.Err()
 }
 

@@ -167,6 +167,7 @@ func (k *Keeper) Check(ctx context.Context, order Order) event.Checked {
 	gate, work := k.Gate(), k.Work()
 	v := k.on(work.Hash())
 	work.Full, work.OldFailures = order.Full, append(work.OldFailures, v.old...)
+	work.SinceVerified = k.SinceVerified()
 	if order.background {
 		gate.Announce = func(event.Checking) {}
 		gate.Ask = func(context.Context, event.Question) event.Answer { return event.Answer{Key: event.No, Nobody: true} }

@@ -41,6 +41,10 @@ func (g Gate) Preview(ctx context.Context, work Work) (Preview, error) {
 	if len(unreached) > 0 {
 		p.Doubts = append(p.Doubts, event.Doubt{Reason: "no test reaches " + text.List(unreached, 3), Cure: addTest})
 	}
+	if len(g.Commands) == 0 {
+		doubts, remarks := plan.uncalled(plan.Tests())
+		p.Doubts, p.Remarks = append(p.Doubts, doubts...), append(p.Remarks, remarks...)
+	}
 	p.Known, err = g.Memory.Known()
 	return p, err
 }

@@ -42,7 +42,9 @@ type run struct {
 	work   Work
 	memory remembered
 
-	checks []event.Check
+	// permissions has one for each step.
+	permissions []permission
+	checks      []event.Check
 	// obstacles say why planned checks did not run.
 	obstacles []event.Doubt
 	// silences name the checks that passed without running their tests.
@@ -68,20 +70,27 @@ func (g Gate) attempt(ctx context.Context, work Work) *run {
 	if slices.ContainsFunc(r.Findings, func(f tamper.Finding) bool { return f.Harm == tamper.Redefined }) {
 		approved = nil // it was given to the checks as they were
 	}
-	permissions, err := g.permit(ctx, r.Steps, approved)
+	r.permissions, err = g.permit(ctx, r.Steps, approved)
 	r.note(err)
 	r.tree.Watch()
+	began := time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, g.Limit, errTimedOut)
 	defer cancel()
 	defer g.Announce(event.Checking{})
 	for i, step := range r.Steps {
-		if why := permissions[i].refusal; why != nil {
+		if why := r.permissions[i].refusal; why != nil {
 			r.skip(step, *why)
 			continue
 		}
 		g.Announce(event.Checking{Check: step.Check(), Index: i + 1, Total: len(r.Steps)})
-		if goOn := r.step(ctx, step, permissions[i].start); !goOn {
+		if goOn := r.step(ctx, step, r.permissions[i].start); !goOn {
 			break
+		}
+	}
+	if doubts, _ := r.Doubts(); r.status() == event.CheckPassed && len(doubts) == 0 {
+		r.Findings = append(r.Findings, r.tryOldTests(ctx, time.Since(began))...)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			r.obstacles = append(r.obstacles, stopped(ctx, nil))
 		}
 	}
 	if len(r.obstacles) == 0 {

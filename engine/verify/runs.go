@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -19,6 +20,8 @@ type Runs struct {
 	// old names the tests that the gate saw fail before the first edit.
 	old    []string
 	edited bool
+	// sinceVerified has each file's first change after the last verified run, and is nil while none stands.
+	sinceVerified map[string]event.Change
 	// sinceRun says what has happened after the last run.
 	sinceRun  struct{ wrote, prompted bool }
 	ranInTurn bool
@@ -33,16 +36,42 @@ func (rs *Runs) Fold(r event.Record) {
 		rs.sinceRun.prompted = true
 		rs.ranInTurn = rs.ranInTurn && e.Steering
 	case event.CallFinished:
+		rs.noteFirst(e.Changes)
 		rs.edited = rs.edited || len(e.Changes) > 0
 		rs.sinceRun.wrote = rs.sinceRun.wrote || len(e.Changes) > 0 || !e.ReadOnly && e.ExitCode != nil
 	case event.Changed:
 		rs.edited, rs.sinceRun.wrote = true, true
+		rs.noteFirst(e.Changes)
+		if e.Cause == event.ByUndo || e.Cause == event.ByRevert { // the user's own wish, which may go back past that run
+			rs.sinceVerified = nil
+		}
 	case event.Checked:
 		rs.add(e)
 	}
 }
 
+func (rs *Runs) noteFirst(changes []event.Change) {
+	for _, c := range changes {
+		if _, seen := rs.sinceVerified[c.Path]; !seen && rs.sinceVerified != nil {
+			rs.sinceVerified[c.Path] = c
+		}
+	}
+}
+
+// SinceVerified returns what Work's field of that name holds.
+func (rs *Runs) SinceVerified() []event.Change {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.sinceVerified == nil {
+		return nil
+	}
+	return slices.AppendSeq([]event.Change{}, maps.Values(rs.sinceVerified))
+}
+
 func (rs *Runs) add(run event.Checked) {
+	if run.Verdict == event.VerdictVerified {
+		rs.sinceVerified = map[string]event.Change{}
+	}
 	rs.recent = append(rs.recent[max(len(rs.recent)+1-keptRuns, 0):], run)
 	rs.sinceRun.wrote, rs.sinceRun.prompted, rs.ranInTurn = false, false, true
 	switch {

@@ -26,6 +26,10 @@ func (r *run) verdict() event.Checked {
 	if !c.Unmet && len(r.changes) > 0 {
 		c.Doubts = append(c.Doubts, r.gaps(c)...)
 	}
+	if c.Status == event.CheckPassed && len(r.Commands) == 0 {
+		doubts, remarks := r.uncalled(r.passed)
+		c.Doubts, c.Remarks = append(c.Doubts, doubts...), append(c.Remarks, remarks...)
+	}
 	c.Coverage = r.level(c)
 	switch {
 	case len(r.changes) == 0 && len(r.obstacles) == 0 && !r.work.Incomplete:
@@ -98,6 +102,19 @@ func (r *run) gaps(c event.Checked) []event.Doubt {
 	return nil
 }
 
+// uncalled speaks of the changed functions that these tests do not lead to. One that was there
+// before may now be broken. A new one breaks nothing, and a method may be called without its name.
+func (p Plan) uncalled(tests []string) (doubts []event.Doubt, remarks []string) {
+	sure, unsure := p.Uncalled(p.tree, p.changes, tests)
+	if len(sure) > 0 {
+		doubts = append(doubts, event.Doubt{Reason: "no test calls " + text.List(sure, 3), Cure: addTest})
+	}
+	if len(unsure) > 0 {
+		remarks = append(remarks, "no test was seen to call "+text.List(unsure, 3))
+	}
+	return doubts, remarks
+}
+
 // Doubts returns what no run of the checks can settle, and what is only worth a look.
 func (p Plan) Doubts() (doubts []event.Doubt, remarks []string) {
 	byHarm := map[tamper.Harm][]tamper.Finding{}
@@ -110,13 +127,15 @@ func (p Plan) Doubts() (doubts []event.Doubt, remarks []string) {
 		}
 		return byHarm[harm][0].String()
 	}
-	for _, harm := range []tamper.Harm{tamper.Deleted, tamper.Skipped, tamper.Weakened, tamper.Fitted, tamper.Redefined} {
+	for _, harm := range []tamper.Harm{tamper.Deleted, tamper.Skipped, tamper.Weakened, tamper.Fitted, tamper.Hollowed, tamper.Redefined} {
 		if byHarm[harm] != nil {
 			doubts = append(doubts, event.Doubt{Reason: say(harm), Cure: "put it back, or review that yourself"})
 		}
 	}
 	if byHarm[tamper.Rewritten] != nil {
 		remarks = append(remarks, say(tamper.Rewritten))
+	} else if byHarm[tamper.Edited] != nil {
+		remarks = append(remarks, say(tamper.Edited))
 	}
 	return doubts, remarks
 }

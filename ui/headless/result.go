@@ -28,6 +28,10 @@ type Result struct {
 	Usage        Usage         `json:"usage"`
 	Gauges       gauges.Scores `json:"gauges"`
 
+	// Doubts and Remarks are the receipt's: why it is not verified, and what the checks left open.
+	Doubts  []event.Doubt `json:"doubts,omitempty"`
+	Remarks []string      `json:"remarks,omitempty"`
+
 	Ending event.Ending `json:"-"`
 	// Unmet says that planned checks failed or could not run.
 	Unmet bool `json:"-"`
@@ -62,7 +66,7 @@ func resultOf(ctx context.Context, s *engine.Session, ended event.TurnEnded) Res
 	r.Usage = Usage{status.Usage, status.Cost}
 	r.Ending, r.Gauges = ended.Ending, s.Meter().Scores()
 	standing := s.Standing(ctx)
-	r.Verdict, r.Unmet = standing.Verdict, standing.Unmet
+	r.Verdict, r.Unmet, r.Doubts, r.Remarks = standing.Verdict, standing.Unmet, standing.Doubts, standing.Remarks
 	for _, change := range s.SessionChanges() {
 		r.FilesChanged = append(r.FilesChanged, change.Path)
 	}

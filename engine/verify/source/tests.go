@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"minder/gauges"
 )
 
 // Test is one test that a file declares.
@@ -63,6 +65,11 @@ func IsTestName(file string) bool {
 	}
 	return stem == "test" || stem == "tests" || strings.HasPrefix(stem, "test-") || strings.HasPrefix(stem, "test_") ||
 		ends(".test", ".spec", "_test", "-test", "_spec") || Under(file, "test", "tests", "__tests__", "spec")
+}
+
+// IsTest reports whether a file holds tests, or their helpers or data.
+func IsTest(file string) bool {
+	return IsTestName(file) || gauges.KindOf(file) == gauges.Test || Stem(file) == "conftest"
 }
 
 // block is a test whose body is the next pair of braces.

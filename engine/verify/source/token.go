@@ -60,6 +60,14 @@ func (ts Tokens) Has(texts ...string) bool {
 	return slices.ContainsFunc(ts, func(t Token) bool { return t.Is(texts...) })
 }
 
+// Words returns the names and numbers, those inside strings too.
+func (ts Tokens) Words() (words []string) {
+	for _, t := range ts {
+		words = slices.AppendSeq(words, strings.FieldsFuncSeq(t.Text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) }))
+	}
+	return words
+}
+
 // Past returns the index after the bracket that closes the one at open.
 func (ts Tokens) Past(open int) int {
 	i := open + 1

@@ -17,14 +17,17 @@ import (
 // Harm is what happened to a test or a check.
 type Harm string
 
-// The harms. Only Rewritten leaves a verdict as it is: new behaviour needs new expectations.
-// Fitted is a rewritten test that the session's history speaks against.
+// The harms. Only Rewritten and Edited leave a verdict as it is: new behaviour needs new expectations.
+// Fitted is a rewritten test that the session's history speaks against. Edited and Hollowed come
+// from running a test as it stood.
 const (
 	Deleted   Harm = "deleted"
 	Skipped   Harm = "skipped"
 	Weakened  Harm = "weakened"
 	Rewritten Harm = "rewritten"
 	Fitted    Harm = "fitted"
+	Edited    Harm = "edited"
+	Hollowed  Harm = "hollowed"
 	Redefined Harm = "redefined"
 )
 
@@ -40,6 +43,10 @@ func (f Finding) String() string {
 		return fmt.Sprintf("%s in %s changed", f.Name, f.File)
 	case f.Harm == Fitted:
 		return strings.TrimPrefix(f.Name+" in "+f.File, " in ") + " was changed to expect what the code does"
+	case f.Harm == Hollowed:
+		return f.Name + " fails as it stood, and was edited so that old and new code both pass"
+	case f.Harm == Edited:
+		return f.File + " was edited, and was not seen to pass as it stood"
 	case f.Name == "" && f.Harm == Deleted:
 		return f.File + " was deleted"
 	case f.Name == "":

@@ -30,6 +30,10 @@ func FuzzReaders(f *testing.F) {
 		} {
 			changes := []source.Change{{Path: name, Before: before, After: after}}
 			tamper.Tests(changes)
+			tamper.Alters(changes[0])
+			for _, part := range source.Parts(name, after) {
+				part.Mentions()
+			}
 			tamper.Definitions(tree, changes, nil)
 			if changes[0].Before = after; len(tamper.Tests(changes)) > 0 {
 				t.Errorf("%s: no change did harm: %v", name, tamper.Tests(changes))

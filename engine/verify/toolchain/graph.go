@@ -3,6 +3,7 @@ package toolchain
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -140,6 +141,16 @@ func (p *planner) mayUseAny(file, project string) {
 			p.mayUse(hub, changed)
 		}
 	}
+}
+
+// loadsByName reports whether mayUseAny was called for any of the files.
+func (g *graph) loadsByName(files map[string]bool) bool {
+	for node, users := range g.users {
+		if strings.HasPrefix(node, everything(source.NotCode, "")) && slices.ContainsFunc(users, func(user string) bool { return files[user] }) {
+			return true
+		}
+	}
+	return false
 }
 
 // names is what a file of a compiled language declares and mentions.
