@@ -65,7 +65,7 @@ func (j *Journal) inEffectOrder(keep func(*entry) bool) []*entry {
 }
 
 // maxText is the size past which lines are neither counted nor merged.
-const maxText = 8 << 20
+const maxText = diff.MaxText
 
 // describe returns the changes to the workspace's files and links.
 func (j *Journal) describe(deltas []tree.Delta) []event.Change {

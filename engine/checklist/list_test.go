@@ -87,3 +87,13 @@ func TestMistypedBoxesCount(t *testing.T) {
 		t.Errorf("open after unticking: %s", got)
 	}
 }
+
+func FuzzRestoreLines(f *testing.F) {
+	f.Add("- [ ] a\n- [ ] b\n", "- [x] a\nnote\n")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		lost := without(strings.Split(strings.TrimSuffix(before, "\n"), "\n"), strings.Split(restoreLines(before, after), "\n"))
+		if before != after && len(lost) > 0 {
+			t.Errorf("%q did not come back", lost)
+		}
+	})
+}

@@ -11,6 +11,7 @@ import (
 	"minder/engine/event"
 	"minder/policy"
 	"minder/tools"
+	"minder/tools/kit/diff"
 	"minder/tools/kit/text"
 )
 
@@ -109,6 +110,9 @@ func (g *Guard) question(r *Ruling, tool tools.Tool) (event.Question, error) {
 		edit, err := tool.Preview(f.Arguments)
 		if err != nil && !r.Insists && f.Outside == "" {
 			return q, err
+		} else if err == nil && tooLargeToShow(edit) {
+			q.Title = editVerb(f.Name, edit) + " " + edit.Path + "?"
+			q.Detail = fmt.Sprintf("The file has %s, and the change is too large to show. The call is:\n", text.Size(int64(len(edit.Before))))
 		} else if err == nil {
 			edit.Before, edit.After = g.Mask(edit.Before), g.Mask(edit.After)
 			q.Title, q.Edit = editVerb(f.Name, edit)+" "+edit.Path+"?", &edit
@@ -118,7 +122,7 @@ func (g *Guard) question(r *Ruling, tool tools.Tool) (event.Question, error) {
 	default:
 		var arguments bytes.Buffer
 		_ = json.Indent(&arguments, f.Arguments, "", "  ") // they are an object already
-		q.Detail = g.Mask(arguments.String())
+		q.Detail += g.Mask(arguments.String())
 	}
 	if r.like.label != "" {
 		q.Choices = append(q.Choices, event.Choice{Key: keySession, Label: "allow " + r.like.label + " for this session"})
@@ -131,6 +135,16 @@ func (g *Guard) question(r *Ruling, tool tools.Tool) (event.Question, error) {
 		q.Choices = append(q.Choices, event.Choice{Key: keySave, Label: label})
 	}
 	return q, nil
+}
+
+// tooLargeToShow spares a dialog, which draws every line, a diff that nobody would read.
+func tooLargeToShow(edit tools.Preview) bool {
+	const mostLines = 20_000
+	if max(len(edit.Before), len(edit.After)) > diff.MaxText {
+		return true
+	}
+	added, removed := diff.Count(edit.Before, edit.After)
+	return added+removed > mostLines
 }
 
 func editVerb(tool string, edit tools.Preview) string {

@@ -66,7 +66,7 @@ func (f *Files) apply(c change) tools.Result {
 		f.desk.writers[c.path] = f
 		f.see(c.path, hashOf(c.encoded))
 	}
-	if max(len(c.before), len(c.after)) > maxCompared {
+	if max(len(c.before), len(c.after)) > diff.MaxText {
 		result.Summary = text.Size(int64(len(c.encoded)))
 		return result
 	}

@@ -34,7 +34,7 @@ func (f *Files) planEdit(args editArgs) (change, error) {
 		return change{}, f.explain(path, err)
 	}
 	before := string(text.Decode(old))
-	if !bytes.Equal(text.EncodeLike(old, before), old) {
+	if before != string(old) && !bytes.Equal(text.EncodeLike(old, before), old) {
 		return change{}, fmt.Errorf("%s is damaged UTF-16, or not text; an edit would change other bytes of it", f.place.Show(path))
 	}
 	after, count, err := replace(before, strings.TrimPrefix(args.OldString, text.BOM), strings.TrimPrefix(args.NewString, text.BOM), args.ReplaceAll)

@@ -16,12 +16,8 @@ import (
 	"minder/tools/kit/text"
 )
 
-const (
-	// maxFile is the largest file that can be edited or replaced.
-	maxFile = 32 << 20
-	// maxCompared is the largest whose lines are compared, which takes many times its size.
-	maxCompared = 8 << 20
-)
+// maxFile is the largest file that can be edited or replaced.
+const maxFile = 32 << 20
 
 // Desk is shared by the sessions of one process, which may work in one tree.
 // The zero value is ready to use.

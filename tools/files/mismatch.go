@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"minder/tools/kit/diff"
 	"minder/tools/kit/text"
 )
 
@@ -35,7 +36,7 @@ func ambiguous(view, old string) error {
 
 func noMatch(view, old string) error {
 	const maxQuote = 4000
-	if len(view) > maxCompared {
+	if len(view) > diff.MaxText {
 		return errors.New("old_string is not in the file; find the text with grep, and quote it exactly")
 	}
 	have, want := strings.Split(view, "\n"), strings.Split(strings.Trim(old, "\n"), "\n")

@@ -42,7 +42,7 @@ func (f *Files) planWrite(args writeArgs) (change, error) {
 		return change{}, err
 	}
 	after := inFormOf(before, args.Content)
-	if len(before) != len(old) { // the file has a mark already
+	if before != string(old) { // the file has a mark already
 		after = strings.TrimPrefix(after, text.BOM)
 	}
 	encoded := text.EncodeLike(old, after)

@@ -11,6 +11,7 @@ import (
 	"minder/themes"
 	"minder/tools/kit/text"
 	"minder/ui/cells"
+	"minder/ui/tty"
 )
 
 const (
@@ -21,7 +22,6 @@ const (
 	draftLines = 100
 	draftBytes = 8000
 
-	largestPaste = 8 << 20
 	// samePaste joins the pieces in which a terminal with no bracketed paste sends one.
 	samePaste = 200 * time.Millisecond
 )
@@ -45,8 +45,8 @@ func (m *Model) paste(content string) {
 		size += last.text.Len()
 	}
 	switch {
-	case size > largestPaste:
-		m.env.Screen.Fail(fmt.Errorf("that paste is over the limit of %s; save it to a file and ask the model to read that", text.Size(largestPaste)))
+	case size > tty.LargestPaste || strings.HasSuffix(content, tty.PasteCut):
+		m.env.Screen.Fail(fmt.Errorf("that paste is over the limit of %s; save it to a file and ask the model to read that", text.Size(tty.LargestPaste)))
 	case goesOn:
 		replaced := len(last.marker)
 		m.area.Splice(replaced, last.add(slices.Index(m.pastes, last)+1, content))

@@ -22,6 +22,10 @@ const (
 	room = 64
 
 	mouseStart = "\x1b[<"
+
+	// LargestPaste is the most of a paste that is read. One that was cut there ends in PasteCut.
+	LargestPaste = 8 << 20
+	PasteCut     = "\n\uFFFF"
 )
 
 // Input is a terminal's input, with two faults mended: lines pasted without
@@ -42,6 +46,8 @@ type mender struct {
 	held []byte
 	// bracketed is set inside a paste that the terminal marked itself.
 	bracketed bool
+	// pasted counts that paste's bytes, up to a little past LargestPaste.
+	pasted int
 	// tail is the end of the last read, in which such a mark may have begun.
 	tail             []byte
 	readAt, pastedAt time.Time
@@ -52,8 +58,8 @@ func (m *mender) mend(read []byte, now time.Time) []byte {
 	m.held = nil
 	afterEscape := bytes.HasSuffix(m.tail, []byte{ansi.ESC}) && now.Sub(m.readAt) > escapeWait
 	m.readAt = now
-	if m.inBrackets(read) {
-		return chunk
+	if seen := slices.Concat(m.tail, read); m.inBrackets(seen) {
+		return m.limit(chunk, seen)
 	}
 	if rest, ok := bytes.CutPrefix(chunk, []byte(mouseStart[1:])); ok && afterEscape {
 		if rest = bytes.TrimLeft(rest, "0123456789;"); len(rest) > 0 && (rest[0] == 'M' || rest[0] == 'm') {
@@ -80,9 +86,25 @@ func (m *mender) mend(read []byte, now time.Time) []byte {
 	return slices.Concat([]byte(ansi.BracketedPasteStart), chunk, []byte(ansi.BracketedPasteEnd))
 }
 
-// inBrackets reports whether any of a read belongs to a marked paste.
-func (m *mender) inBrackets(read []byte) bool {
-	seen, was := slices.Concat(m.tail, read), m.bracketed
+// limit drops the rest of a huge paste, which Bubble Tea would hold several times over.
+func (m *mender) limit(chunk, seen []byte) []byte {
+	const most = LargestPaste + room
+	if m.bracketed {
+		if m.pasted = min(m.pasted+len(chunk), most); m.pasted == most {
+			return nil
+		}
+		return chunk
+	}
+	if m.pasted == most {
+		chunk = append([]byte(PasteCut), seen[bytes.LastIndex(seen, []byte(ansi.BracketedPasteEnd)):]...)
+	}
+	m.pasted = 0
+	return chunk
+}
+
+// inBrackets reports whether any of a read, seen after the last one's tail, belongs to a marked paste.
+func (m *mender) inBrackets(seen []byte) bool {
+	was := m.bracketed
 	start, end := bytes.LastIndex(seen, []byte(ansi.BracketedPasteStart)), bytes.LastIndex(seen, []byte(ansi.BracketedPasteEnd))
 	if start != end {
 		m.bracketed = start > end

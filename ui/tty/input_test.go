@@ -46,6 +46,20 @@ func TestTheRestOfAMouseReportIsNotTyped(t *testing.T) {
 	}
 }
 
+func TestAHugePasteIsCutAndMarked(t *testing.T) {
+	var m mender
+	got := m.mend([]byte("\x1b[200~"), time.Unix(1, 0))
+	for range 12 {
+		got = append(got, m.mend(bytes.Repeat([]byte("x"), 1<<20), time.Unix(1, 0))...)
+	}
+	for _, read := range []string{"x\x1b[20", "1~a", "\x1b[200~b", "\x1b[201~"} {
+		got = append(got, m.mend([]byte(read), time.Unix(1, 0))...)
+	}
+	if end := "x" + PasteCut + "\x1b[201~a\x1b[200~b\x1b[201~"; len(got) > LargestPaste+room || !bytes.HasSuffix(got, []byte(end)) {
+		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-40:])
+	}
+}
+
 func FuzzMendingLosesNothing(f *testing.F) {
 	f.Add([]byte("one\rtwo\r\xe6"), []byte("\x1b[<1;"))
 	f.Fuzz(func(t *testing.T, first, second []byte) {

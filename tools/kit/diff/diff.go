@@ -9,6 +9,9 @@ import (
 // Context is how many unchanged lines a unified diff shows around a change.
 const Context = 3
 
+// MaxText is the largest text worth comparing, which takes many times its size.
+const MaxText = 8 << 20
+
 // Op says what happened to a line. Its value is the line's sign in a unified diff.
 type Op byte
 
@@ -76,7 +79,11 @@ func Hunks(before, after string, context int) []Hunk {
 func hunk(a, b []string, changes []edit, context int) Hunk {
 	lead := min(context, changes[0].Start)
 	i, j := changes[0].Start-lead, changes[0].ReplStart-lead
-	h := Hunk{OldStart: i, NewStart: j}
+	length := min(changes[len(changes)-1].End+context, len(a)) - i
+	for _, e := range changes {
+		length += e.ReplEnd - e.ReplStart
+	}
+	h := Hunk{OldStart: i, NewStart: j, Lines: make([]Line, 0, length)}
 	add := func(op Op, line string, oldNumber, newNumber int) {
 		body, ended := strings.CutSuffix(line, "\n")
 		h.Lines = append(h.Lines, Line{op, body, !ended, oldNumber, newNumber})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,6 +21,9 @@ func Decoding(file io.Reader) io.Reader {
 
 // Decode is Decoding for a whole file.
 func Decode(data []byte) []byte {
+	if len(data) > 0 && data[0] < utf8.RuneSelf {
+		return data // spares most files a copy
+	}
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it takes any bytes
 	return decoded
 }

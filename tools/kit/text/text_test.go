@@ -55,3 +55,13 @@ func FuzzQuote(f *testing.F) {
 		}
 	})
 }
+
+func FuzzEncodeLike(f *testing.F) {
+	f.Add("\xFF\xFEa\x00", "é\U0001F600")
+	f.Fuzz(func(t *testing.T, old, text string) {
+		text = "a" + strings.ToValidUTF8(text, "")
+		if got := string(Decode(EncodeLike([]byte(old), text))); got != text {
+			t.Errorf("%q came back as %q", text, got)
+		}
+	})
+}
