@@ -24,6 +24,7 @@ func cleanRepository(b *testing.B, files int) *workspace {
 	w.options.Tree.CopyBelow = 1 << 20
 	// Files that git takes for big go straight into one pack.
 	w.commit("core.bigFileThreshold", "1", "pack.compression", "1").git("config", "--unset", "core.bigFileThreshold")
+	w.git("repack", "-qd", "--window=0")
 	return w
 }
 
