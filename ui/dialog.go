@@ -36,6 +36,16 @@ func (d *dialog) bindings(remap keys.Remap) keys.Table {
 	return append(table, keys.Binding{Action: pane.Action{Keys: []string{"esc"}, Label: "close", Hint: !taken, Closes: true}})
 }
 
+// buttons are the hints at its foot. Enter's stays while it cannot act, as in
+// an empty form, so that no other key passes for the way on.
+func (d *dialog) buttons(remap keys.Remap) keys.Table {
+	table := d.bindings(remap)
+	if slices.Contains(table[0].Keys, "enter") {
+		table[0].WhyNot = nil
+	}
+	return table.Hints()
+}
+
 // Open keeps a dialog that opens by itself under one that the user is busy with.
 func (r *root) Open(opened pane.Dialog, how ...pane.Manner) {
 	r.Close(opened)

@@ -78,3 +78,29 @@ func TestADragPastTheEdgeScrolls(t *testing.T) {
 	h.shows("▾ file00")
 	drag(10, 23, "▾ file11")
 }
+
+func TestAReadUnfolds(t *testing.T) {
+	h := newHarness(t)
+	h.hears(
+		event.CallStarted{ID: "1", Name: "read_file", Arguments: []byte(`{"path":"a.go"}`)},
+		event.CallFinished{ID: "1", Outcome: event.CallOK, Summary: "30 lines", Content: paragraphs(0, 15)},
+	)
+	h.expect("!paragraph 0.")
+	h.do("unfold", "")
+	h.expect("paragraph 0.", "paragraph 9.", "!paragraph 10.", "9 more lines in the trace")
+}
+
+func TestAResumedTraceKnowsHowASubagentEnded(t *testing.T) {
+	h := newHarness(t)
+	h.hears(
+		event.Delegated{Session: "child", Agent: "explore", Task: "find it"}, event.Spawned{Session: "child", Name: "explore"},
+		event.DelegationEnded{Session: "child", Ending: event.Finished},
+	)
+	h.expect("✓ explore ▸ find it")
+}
+
+func TestTheTraceNamesAMessageByItsFirstLine(t *testing.T) {
+	h := newHarness(t)
+	h.hears(event.Prompt{Text: "## Plan\n\n1. Add it"})
+	h.expect("› Plan", "!Plan  1.")
+}

@@ -13,7 +13,7 @@ import (
 func (r *root) box(d *dialog, c pane.Canvas, box chrome.Box) (rows []string, cursor *image.Point) {
 	box.Ink = either(d.is(pane.Unasked), c.Warn, c.Accent)
 	inner := c.Resized(c.Width-2*chrome.Inset, 1)
-	foot := chrome.Buttons(inner, box.Ink, d.bindings(r.remap).Hints())
+	foot := chrome.Buttons(inner, box.Ink, d.buttons(r.remap))
 	// Blank rows come with the room for them: above the keys, then all round.
 	gap, pad := either(c.Height >= 10, 1, 0), either(r.height >= airy && c.Height >= 16, 1, 0)
 	room := c.Height - 2 - len(foot) - gap - 2*pad

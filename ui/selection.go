@@ -128,7 +128,9 @@ func (s *selection) marked(c pane.Canvas) pane.View {
 	for y := range view.Lines {
 		line, _ := s.line(c, y+s.shift)
 		left, right := s.columns(y + s.shift)
-		view.Lines[y] = cells.Mark(line, left, right, c.Match)
+		if view.Lines[y] = line; left < right {
+			view.Lines[y] = cells.Slice(line, 0, left) + c.Accent.Solid(cells.Cut(line, left, right)) + cells.Slice(line, right, s.Dx())
+		}
 	}
 	return view
 }

@@ -15,7 +15,7 @@ import (
 // How many rows a call shows under its title, until the user unfolds it.
 const (
 	outputRows, failureRows, unfoldedRows = 3, 6, 200
-	diffRows, fileRows                    = 12, 3
+	diffRows, fileRows, previewRows       = 12, 3, 20
 )
 
 func (m *Model) callBlock(call *calls.Call) pane.Block {
@@ -52,7 +52,7 @@ func heading(c pane.Canvas, call *calls.Call) []string {
 // output shows the last lines that a command printed.
 func (m *Model) output(c pane.Canvas, call *calls.Call) (lines []string) {
 	if !call.Prints() {
-		return nil
+		return m.preview(c, call)
 	}
 	rows := outputRows
 	if m.unfolded {
@@ -68,6 +68,29 @@ func (m *Model) output(c pane.Canvas, call *calls.Call) (lines []string) {
 	}
 	for _, line := range tail {
 		lines = append(lines, c.Muted.Render(line))
+	}
+	for i, line := range lines {
+		lines[i] = c.Panel(line)
+	}
+	return lines
+}
+
+// preview shows, once unfolded, the start of what a read or a search gave the model.
+func (m *Model) preview(c pane.Canvas, call *calls.Call) []string {
+	const mostBytes = 8 << 10
+	if !m.unfolded || call.Running() || call.Failed() || !slices.Contains([]string{"read_file", "grep", "glob", "ls"}, call.Name) {
+		return nil
+	}
+	output, language := strings.TrimRight(call.Output(), "\n"), ""
+	if output == "" {
+		return nil
+	} else if call.Name == "read_file" {
+		language = call.Subject()
+	}
+	lines := strings.Split(cells.Clean(text.Cut(output, mostBytes)), "\n")
+	lines = c.Highlight(language, strings.Join(lines[:min(len(lines), previewRows)], "\n"))
+	if more := strings.Count(output, "\n") + 1 - len(lines); more > 0 {
+		lines = append(lines, m.foldMark(c, text.Count(more, "more line")+" in the trace"))
 	}
 	for i, line := range lines {
 		lines[i] = c.Panel(line)

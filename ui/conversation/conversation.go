@@ -130,7 +130,7 @@ func (m *Model) Actions() []pane.Action {
 		move("latest", "latest message", m.Follow, "ctrl+end", "ctrl+x down"),
 		{
 			ID: "unfold", Keys: []string{"ctrl+x o"}, Label: "unfold", Passive: true,
-			About: "show or fold long messages and notes", Do: pane.Does(func() { m.unfolded = !m.unfolded }),
+			About: "show or fold long messages, notes, output and what was read", Do: pane.Does(func() { m.unfolded = !m.unfolded }),
 		},
 		{
 			ID: "copy", Keys: []string{"ctrl+x y"}, Slash: []string{"copy"}, Label: "copy", Passive: true,

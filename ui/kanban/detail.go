@@ -61,7 +61,8 @@ func (m *Model) glance(c pane.Canvas, card *board.Card) []string {
 	lines := []string{"  " + cells.Truncate(c.Strong.Render(title(card))+"  "+m.facts(c, card), c.Width-2)}
 	lines = append(lines, trouble(c, card)...)
 	if p := m.running(card); p != nil {
-		lines = append(lines, "  "+gaugepanel.Line(c.Resized(c.Width-2, 1), p.gauges))
+		lead := c.Muted.Render("  this card  ") // the session's gauges may stand just below
+		lines = append(lines, lead+gaugepanel.Line(c.Resized(c.Width-cells.Width(lead)-len(" …"), 1), p.gauges))
 	}
 	if card.Error == "" {
 		lines = append(lines, "  "+cells.Truncate(checkOf(c, card), c.Width-2))

@@ -209,3 +209,6 @@ func (t Table) Groups() []Group {
 
 // IsMovement reports whether it is one of the keys that every list shares.
 func (b Binding) IsMovement() bool { return strings.HasPrefix(b.ID, "move.") }
+
+// IsForemost reports whether a new user should meet it first.
+func (b Binding) IsForemost() bool { return slices.Contains(foremost, b.ID) }

@@ -15,15 +15,54 @@ import (
 	"minder/ui/widget"
 )
 
+// The headings, in their order. The focused side pane's keys come before them all.
+const (
+	usual       = "Often used"
+	session     = "Session"
+	checks      = "Checks and gauges"
+	delegation  = "Board and subagents"
+	onScreen    = "Screen"
+	unavailable = "Not now"
+)
+
+var headings = []string{usual, session, checks, delegation, onScreen, chrome.Name(pane.Trace), chrome.Name(pane.Diff), unavailable}
+
+// topics sorts actions by the first word of their names. The rest are the session's.
+var topics = map[string][]string{
+	checks:                  {"verify", "split", "repair", "loop-stop", "loop-release", "gauges"},
+	delegation:              {"board", "tasks", "agents", "workflow"},
+	onScreen:                {"show", "pane", "previous-pane", "layout", "conversation", "unfold", "thinking", "mouse", "redraw", "suspend"},
+	chrome.Name(pane.Trace): {"trace"},
+	chrome.Name(pane.Diff):  {"diff"},
+}
+
+func heading(b keys.Binding, focus pane.ID) string {
+	switch {
+	case b.Blocked() != "":
+		return unavailable
+	case b.Scope == focus && focus != pane.Conversation:
+		return "In the " + string(focus)
+	case b.IsForemost():
+		return usual
+	}
+	word, _, _ := strings.Cut(b.ID, ".")
+	for topic, words := range topics {
+		if slices.Contains(words, word) {
+			return topic
+		}
+	}
+	return session
+}
+
 // Open shows every action, those that can act first, and performs the one chosen.
 func Open(screen pane.Screen, table keys.Table, focus pane.ID) {
-	var ready, blocked []widget.Item[keys.Binding]
+	var items []widget.Item[keys.Binding]
 	for _, group := range focusFirst(table, focus) {
 		for _, b := range group.Bindings {
 			if b.IsMovement() || b.ID == "palette" || strings.HasPrefix(b.ID, "prompt.") {
 				continue
 			}
-			item := widget.Item[keys.Binding]{Label: b.Label, Detail: b.About, Value: b}
+			item := widget.Item[keys.Binding]{Label: b.Label, Detail: b.About, Group: heading(b, focus), Value: b}
 			item.Note, _, _ = strings.Cut(b.Command(), " ")
 			if len(b.Keys) > 0 {
 				item.Key = b.Shown()
@@ -33,14 +72,15 @@ func Open(screen pane.Screen, table keys.Table, focus pane.ID) {
 			}
 			if why := b.Blocked(); why != "" {
 				item.Dim, item.Detail = true, why
-				blocked = append(blocked, item)
-			} else {
-				ready = append(ready, item)
 			}
+			items = append(items, item)
 		}
 	}
+	slices.SortStableFunc(items, func(a, b widget.Item[keys.Binding]) int {
+		return slices.Index(headings, a.Group) - slices.Index(headings, b.Group)
+	})
 	picker := &widget.Picker[keys.Binding]{Title: "Commands", Verb: "run", Choose: func(b keys.Binding) tea.Cmd { return perform(screen, b) }}
-	screen.Open(picker.Set(slices.Concat(ready, blocked)))
+	screen.Open(picker.Set(items))
 }
 
 func perform(screen pane.Screen, b keys.Binding) tea.Cmd {

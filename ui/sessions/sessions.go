@@ -50,7 +50,9 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 
 // Actions lists what the user can do.
 func (m *Model) Actions() []pane.Action {
-	idle := func() string { return pane.Unless(!m.busy(), "work is under way: let it finish, or interrupt it") }
+	idle := func() string {
+		return pane.Unless(!m.busy(), "work is under way: let it finish, interrupt it, or stop its card")
+	}
 	return []pane.Action{
 		{
 			ID: "sessions", Keys: []string{"ctrl+x l"}, Slash: []string{"sessions", "resume"}, Args: "[ID]",

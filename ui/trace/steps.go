@@ -26,10 +26,10 @@ type step struct {
 
 // session holds the steps of one ledger.
 type session struct {
-	id, name string
-	steps    []*step
-	calls    int
-	running  calls.Open
+	id, name, task string
+	steps          []*step
+	calls          int
+	running        calls.Open
 	// ended is how its last turn ended, and nil while one runs.
 	ended *event.TurnEnded
 	// heard says that its records have been folded; a resumed child's have not.
@@ -47,6 +47,7 @@ func (s *session) busy() bool { return s.heard && s.ended == nil }
 type tree struct {
 	root     *session
 	children map[string]*session
+	tasks    map[string]string
 }
 
 func (t *tree) fold(s *session, r event.Record) {
@@ -66,6 +67,14 @@ func (t *tree) fold(s *session, r event.Record) {
 		s.ended = &e
 	case event.Spawned:
 		t.child(s, e.Session, e.Name, e.Call)
+	case event.Delegated: // with its end, all that a resumed session knows of a child
+		t.tasks[e.Session] = e.Task
+	case event.DelegationEnded:
+		if child := t.children[e.Session]; child != nil {
+			if child.task = t.tasks[e.Session]; !child.heard {
+				child.ended = &event.TurnEnded{Ending: e.Ending, Took: e.Took}
+			}
+		}
 	case event.Nested:
 		t.fold(t.child(s, e.Session, e.Name, e.Call), e.Record)
 	case event.Checking:

@@ -32,7 +32,7 @@ type Model struct {
 
 // New returns an empty trace.
 func New(env pane.Env) *Model {
-	return &Model{env: env, tree: tree{newSession("", ""), map[string]*session{}}, scroll: widget.Scroll{Follow: true}}
+	return &Model{env: env, tree: tree{newSession("", ""), map[string]*session{}, map[string]string{}}, scroll: widget.Scroll{Follow: true}}
 }
 
 // Update folds records, and follows the mouse and the focus.

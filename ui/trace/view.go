@@ -142,7 +142,7 @@ func (r row) draw(c pane.Canvas) string {
 	case s.child != nil:
 		return s.childLine(c)
 	case s.isPrompt:
-		return cells.Truncate(c.Accent.Render("› ")+c.Muted.Render(c.Italic.Render(cells.Line(s.words))), c.Width)
+		return cells.Truncate(c.Accent.Render("› ")+c.Muted.Render(c.Italic.Render(cells.Line(strings.TrimLeft(text.FirstLine(s.words, 400), "# ")))), c.Width)
 	case s.call == nil:
 		return "  " + cells.Line(s.words)
 	default:
@@ -165,7 +165,7 @@ func (s *step) childLine(c pane.Canvas) string {
 	switch {
 	case child.busy():
 		sign = c.Spinner()
-	case !child.heard:
+	case child.ended == nil:
 	case child.ended.Ending == event.Finished:
 		sign = c.Good.Render(pane.SignGood)
 	default:
@@ -181,8 +181,8 @@ func (s *step) childLine(c pane.Canvas) string {
 		took = cells.Duration(child.ended.Took)
 	}
 	title := sign + " " + c.Info.Render(cells.Line(child.name)) + " " + c.Muted.Render(fold)
-	if !s.open && !child.busy() && !strings.Contains(child.name, " ") && len(child.steps) > 0 { // an agent's name does not say what it did
-		title += " " + c.Muted.Render(cells.Line(text.FirstLine(child.steps[0].words, 200)))
+	if !s.open && !child.busy() && !strings.Contains(child.name, " ") { // an agent's name does not say what it did
+		title += " " + c.Muted.Render(cells.Line(text.FirstLine(child.task, 200)))
 	}
 	return spread(c, title, c.Muted.Render(calls), c.Muted.Render(took))
 }

@@ -18,6 +18,8 @@ import (
 type Item[T any] struct {
 	// Detail follows the label, muted; Note, and then Key, stand at the right edge. All are searched.
 	Label, Detail, Note, Key string
+	// Group heads a run of items, until something is typed.
+	Group string
 	// Dim marks an item that cannot be used now.
 	Dim   bool
 	Value T
@@ -45,7 +47,8 @@ type Picker[T any] struct {
 	// More are further actions; their keys must not be ones that type.
 	More []pane.Action
 
-	items  []Item[T]
+	items []Item[T]
+	// shown indexes items; ^i stands for the heading over item i.
 	shown  []int
 	loaded bool
 	// labelWidth and keyWidth are the columns of the items shown.
@@ -68,7 +71,9 @@ func (p *Picker[T]) Set(items []Item[T]) *Picker[T] {
 
 // Select puts the cursor on the first item shown that matches.
 func (p *Picker[T]) Select(match func(T) bool) {
-	p.scroll.Jump(max(slices.IndexFunc(p.shown, func(i int) bool { return match(p.items[i].Value) }), 0))
+	p.scroll.Jump(max(slices.IndexFunc(p.shown, func(i int) bool { return i >= 0 && match(p.items[i].Value) }), 0))
+	p.leaveHeading(1)
+	p.scroll.Top = 0 // View scrolls no further than it must
 }
 
 // Current returns the item under the cursor.
@@ -94,9 +99,28 @@ func (p *Picker[T]) filter() {
 	for i, item := range p.items {
 		labels[i] = item.Label + " " + item.Detail + " " + item.Note + " " + item.Key
 	}
-	p.shown = Rank(strings.TrimSpace(p.field().Value()), labels)
+	query := strings.TrimSpace(p.field().Value())
+	p.shown = Rank(query, labels)
 	p.measure()
+	for i := len(p.items) - 1; i >= 0 && query == ""; i-- {
+		if group := p.items[i].Group; group != "" && (i == 0 || group != p.items[i-1].Group) {
+			p.shown = slices.Insert(p.shown, i, ^i)
+		}
+	}
 	p.scroll = Scroll{count: len(p.shown), height: p.scroll.height}
+	if len(p.shown) > 0 && p.shown[0] < 0 {
+		p.scroll.Cursor = 1
+	}
+}
+
+// leaveHeading moves the cursor on, if it has come to a heading.
+func (p *Picker[T]) leaveHeading(direction int) {
+	if at := p.scroll.Cursor; at < len(p.shown) && p.shown[at] < 0 {
+		if at == 0 || direction >= 0 {
+			direction = 1
+		}
+		p.scroll.Move(max(direction, -1))
+	}
 }
 
 // measure lets the longest few labels of a long list run over, so that they do
@@ -144,6 +168,7 @@ func (p *Picker[T]) Update(msg tea.Msg) tea.Cmd {
 	if m, ok := msg.(pane.Mouse); ok {
 		m.Y -= queryRows
 		p.scroll.Mouse(m)
+		p.leaveHeading(m.Wheel)
 		return p.moved()
 	}
 	if p.field().Update(msg) {
@@ -165,6 +190,7 @@ func (p *Picker[T]) Actions() []pane.Action {
 	move := func(by func(int), direction int, keys ...string) pane.Action {
 		return pane.Action{Keys: keys, Do: func(string) tea.Cmd {
 			by(direction)
+			p.leaveHeading(direction)
 			return p.moved()
 		}}
 	}
@@ -210,7 +236,8 @@ func (p *Picker[T]) View(c pane.Canvas) pane.View {
 	}
 	view := pane.View{Title: p.Title, Lines: lines, Cursor: &image.Point{X: column + 2}}
 	if len(p.shown) > rows {
-		view.Note = c.Muted.Render(fmt.Sprintf("%d of %d", p.scroll.Cursor+1, len(p.shown)))
+		items := slices.DeleteFunc(slices.Clone(p.shown), func(i int) bool { return i < 0 })
+		view.Note = c.Muted.Render(fmt.Sprintf("%d of %d", slices.Index(items, p.shown[p.scroll.Cursor])+1, len(items)))
 	}
 	return view
 }
@@ -228,6 +255,10 @@ func (p *Picker[T]) list(c pane.Canvas) []string {
 		return c.Empty("Nothing matches.")
 	}
 	return p.scroll.Lines(c, len(p.shown), func(i int) string {
+		if p.shown[i] < 0 {
+			group := cells.Line(p.items[^p.shown[i]].Group) + " "
+			return c.Info.Bold(group) + c.Rule.Render(strings.Repeat("─", max(c.Width-3-cells.Width(group), 0)))
+		}
 		item := p.items[p.shown[i]]
 		label := cells.Line(item.Label)
 		if item.Dim {
