@@ -151,14 +151,15 @@ func TestASubagentThatFailsOnLateSteeringHasFailed(t *testing.T) {
 }
 
 // use is what a process holds.
-type use struct{ heapMB, goroutines, files, children int }
+type use struct{ heapKB, goroutines, files, children int }
 
 func measure() use {
 	runtime.GC()
+	runtime.GC() // the second empties the pools
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	files, _ := os.ReadDir("/proc/self/fd")
-	u := use{heapMB: int(memory.HeapAlloc >> 20), goroutines: runtime.NumGoroutine(), files: len(files)}
+	u := use{heapKB: int(memory.HeapAlloc >> 10), goroutines: runtime.NumGoroutine(), files: len(files)}
 	lists, _ := filepath.Glob("/proc/self/task/*/children")
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
@@ -167,28 +168,29 @@ func measure() use {
 	return u
 }
 
-func TestTenThousandStepsHoldNoMoreThanTwoThousand(t *testing.T) {
-	const steps = 10_000
+// Undo and the gauges keep a note of each change to a file. Nothing else may grow.
+func TestTenThousandStepsHoldOnlyTheirChanges(t *testing.T) {
+	const first, lastChange, steps = 2000, 6000, 10_000
 	filler := strings.Repeat("a line of the file\n", 100)
-	var early, late use
-	step := 0
+	at, step := map[int]use{}, 0
 	s := begin(t, func(_ context.Context, request *providers.Request) (reply providers.Reply) {
 		if len(request.Tools) == 0 {
 			return says("a summary")
 		}
-		switch step++; {
+		if step++; step%first == 0 {
+			at[step] = measure()
+		}
+		switch changing := step < lastChange; {
 		case step == steps:
-			late = measure()
 			return says("done")
-		case step%50 == 0:
-			if step == 2000 {
-				early = measure()
-			}
+		case step%50 == 0 && changing:
 			reply = calls(step, "bash", map[string]any{"command": fmt.Sprintf("echo %d > shell.txt", step)})
-		case step%5 == 1:
+		case step%50 == 0:
+			reply = calls(step, "bash", map[string]any{"command": fmt.Sprintf("sh -c 'exec echo %d' > /dev/null", step)})
+		case step%5 == 1 && changing:
 			reply = calls(step, "write_file", map[string]any{"path": "a.txt", "content": fmt.Sprint(step, "\n", filler)})
 		default:
-			reply = calls(step, "read_file", map[string]any{"path": "a.txt", "start_line": step%5 + 1})
+			reply = calls(step, "read_file", map[string]any{"path": "a.txt", "start_line": step%5 + 1, "end_line": step + 200})
 		}
 		reply.Usage.Input = 300 * len(request.Messages)
 		return reply
@@ -200,8 +202,14 @@ func TestTenThousandStepsHoldNoMoreThanTwoThousand(t *testing.T) {
 	if ended := s.Run(t.Context(), Input{Text: "go on and on"}); ended.Ending != event.Finished {
 		t.Fatalf("at step %d: %+v", step, ended)
 	}
-	t.Logf("at step 2,000: %+v; at step 10,000: %+v", early, late)
-	if late.heapMB > early.heapMB+3 || late.goroutines > early.goroutines+3 || late.files > early.files+3 || late.children > early.children {
+	t.Logf("by step: %+v", at)
+	// The slack is a context just before and just after its compaction.
+	const changes, slackKB = (lastChange - first) * 11 / 50, 400
+	early, middle, late := at[first], at[lastChange], at[steps]
+	if middle.heapKB > early.heapKB+changes+slackKB || late.heapKB > middle.heapKB+slackKB {
+		t.Error("the heap has grown by more than 1 kB for each change")
+	}
+	if late.goroutines > early.goroutines+3 || late.files > early.files+3 || late.children > early.children {
 		t.Error("use has grown")
 	}
 }
