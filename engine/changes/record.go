@@ -3,9 +3,11 @@ package changes
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"minder/engine/changes/tree"
@@ -79,13 +81,16 @@ func (j *Journal) Edit(author Author, paths []string, work func()) (Recorded, er
 }
 
 // Watch records work that may change any path. Changes that are found before
-// it starts are the user's. It runs the work unless ctx ends first.
+// it starts are the user's. It runs the work unless ctx ends first, or the disk
+// is too full to keep what the work might destroy.
 func (j *Journal) Watch(ctx context.Context, cause event.Cause, author Author, work func()) (Recorded, error) {
 	if err := j.awaitCheckpoint(ctx); err != nil {
 		return Recorded{}, err
 	}
 	c := &call{Cause: cause, Author: author, Reflog: j.reflogSize()}
-	j.begin(c)
+	if err := j.begin(c); err != nil {
+		return Recorded{}, fmt.Errorf("it could not be undone: %w", err)
+	}
 	func() {
 		defer j.end(c)
 		work()
@@ -93,13 +98,19 @@ func (j *Journal) Watch(ctx context.Context, cause event.Cause, author Author, w
 	return j.recorded(c), nil
 }
 
-func (j *Journal) begin(c *call) {
+func (j *Journal) begin(c *call) error {
 	r := &j.recorder
 	r.Lock()
 	defer r.Unlock()
 	j.refresh()
 	r.open = append(r.open, c)
 	c.err = j.logFlight(nil)
+	if err := cmp.Or(r.checkpoint.err, c.err); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+		r.open = r.open[:len(r.open)-1]
+		j.endFlight()
+		return err
+	}
+	return nil
 }
 
 func (j *Journal) end(c *call) {

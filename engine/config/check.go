@@ -99,6 +99,9 @@ func (f field) coerce(value any) (any, error) {
 	if f.typ.Kind() == reflect.Slice {
 		return f.coerceList(value)
 	}
+	if nestsDeeper(value, maxNesting) {
+		return nil, fmt.Errorf("nests more than %d tables", maxNesting)
+	}
 	written := fmt.Sprint(value)
 	switch {
 	case f.typ.Kind() == reflect.Interface:
@@ -117,6 +120,19 @@ func (f field) coerce(value any) (any, error) {
 		return f.coerceString(value)
 	}
 	return f.coerceNumber(written)
+}
+
+// maxNesting bounds a value of no fixed type: merging spells out the path to every level.
+const maxNesting = 64
+
+func nestsDeeper(value any, levels int) bool {
+	table, _ := value.(map[string]any)
+	for _, inner := range table {
+		if levels == 0 || nestsDeeper(inner, levels-1) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f field) coerceString(value any) (any, error) {

@@ -84,16 +84,17 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestAMistakeNamesItsFileAndTheCure(t *testing.T) {
 	for content, want := range map[string]string{
-		`modl = "x"`:          `user.toml: unknown key "modl"; did you mean "model"?`,
-		`approve = "edit"`:    `user.toml: approve must be one of ask, edits, all, not "edit"; did you mean "edits"?`,
-		`max_steps = "many"`:  `user.toml: max_steps must be a number`,
-		`max_steps = 1.5`:     `must be a whole number`,
-		`max_steps = -1`:      `must be at least 1`,
-		`model = 5`:           `model must be text in quotes`,
-		`allow = [1]`:         `allow has an item that must be text`,
-		"\nmodel = gpt":       `user.toml:2:`,
-		"[model]\nname = 'x'": `model must be text`,
-		"modl = 1\naprove= 2": `"approve"`,
+		`modl = "x"`:         `user.toml: unknown key "modl"; did you mean "model"?`,
+		`approve = "edit"`:   `user.toml: approve must be one of ask, edits, all, not "edit"; did you mean "edits"?`,
+		`max_steps = "many"`: `user.toml: max_steps must be a number`,
+		"keys" + strings.Repeat(".a", 99) + " = 1": "keys.a nests more than 64 tables",
+		`max_steps = 1.5`:                          `must be a whole number`,
+		`max_steps = -1`:                           `must be at least 1`,
+		`model = 5`:                                `model must be text in quotes`,
+		`allow = [1]`:                              `allow has an item that must be text`,
+		"\nmodel = gpt":                            `user.toml:2:`,
+		"[model]\nname = 'x'":                      `model must be text`,
+		"modl = 1\naprove= 2":                      `"approve"`,
 	} {
 		if _, err := Load(sources(t, content, "", nil, nil)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", content, err, want)
