@@ -2,12 +2,15 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"minder/tools/kit/text"
 )
@@ -65,28 +68,28 @@ func (s *scanner) search(ctx context.Context, path string) ([]hit, int, error) {
 	if err == nil {
 		defer syscall.Close(fd)
 		s.hits, s.count, s.owed, s.line, s.counted = nil, 0, 0, 1, 0
-		if err = s.stream(ctx, func(p []byte) (int, error) { return syscall.Read(fd, p) }); err == nil {
+		if err = s.stream(ctx, systemRead(func(p []byte) (int, error) { return syscall.Read(fd, p) })); err == nil {
 			return s.hits, s.count, nil
 		}
 	}
 	return nil, 0, &fs.PathError{Op: "read", Path: path, Err: err}
 }
 
-// stream feeds scan with whole lines. Read returns 0 at the end of the file.
-func (s *scanner) stream(ctx context.Context, read func([]byte) (int, error)) error {
+// stream feeds scan with whole lines.
+func (s *scanner) stream(ctx context.Context, file io.Reader) error {
 	filled, from := 0, 0 // the bytes before from have been searched, and are kept as context
 	for first := true; s.count < s.limit && ctx.Err() == nil; first = false {
-		n, err := readFull(read, s.buffer[filled:])
+		n, err := fill(file, s.buffer[filled:])
+		if first && err == nil && n > 0 && s.buffer[0] >= utf8.RuneSelf { // a byte-order mark, perhaps
+			file = text.Decoding(io.MultiReader(bytes.NewReader(bytes.Clone(s.buffer[:n])), file))
+			n, err = fill(file, s.buffer)
+		}
 		filled += n
 		if err != nil {
 			return err
 		}
 		if first && text.IsBinary(s.buffer[:filled]) {
 			return errBinary
-		}
-		if first && bytes.HasPrefix(s.buffer[:filled], []byte(text.BOM)) {
-			filled = copy(s.buffer, s.buffer[len(text.BOM):filled])
-			continue
 		}
 		if filled < len(s.buffer) {
 			s.scan(s.buffer[:filled], from)
@@ -109,17 +112,27 @@ func (s *scanner) stream(ctx context.Context, read func([]byte) (int, error)) er
 	return nil
 }
 
-func readFull(read func([]byte) (int, error), p []byte) (total int, err error) {
-	for total < len(p) {
-		n, err := read(p[total:])
-		if errors.Is(err, syscall.EINTR) {
-			continue
-		} else if n <= 0 {
-			return total, err
-		}
-		total += n
+// fill reads until the buffer is full or the file ends.
+func fill(file io.Reader, buffer []byte) (int, error) {
+	n, err := io.ReadFull(file, buffer)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
 	}
-	return total, nil
+	return n, err
+}
+
+// systemRead makes a reader of the system call, which returns 0 at the end of a file.
+type systemRead func([]byte) (int, error)
+
+func (read systemRead) Read(p []byte) (int, error) {
+	switch n, err := read(p); {
+	case errors.Is(err, syscall.EINTR):
+		return 0, nil
+	case n <= 0:
+		return 0, cmp.Or(err, io.EOF)
+	default:
+		return n, nil
+	}
 }
 
 // scan searches the lines of data from an offset on.

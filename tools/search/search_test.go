@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -45,6 +44,14 @@ func TestGrep(t *testing.T) {
 	box.Fails("grep", args{"pattern": "x", "path": "nowhere"}, "nowhere: no such file")
 }
 
+func TestGrepReadsUTF16(t *testing.T) {
+	long := strings.Repeat("filler\r\n", chunk/4) + "a café\r\n"
+	box := boxAt(t, tooltest.Tree(t, map[string]string{
+		"big.ps1": string(text.EncodeLike([]byte("\xFE\xFF"), "café\n")), "little.ps1": string(text.EncodeLike([]byte("\xFF\xFE"), long)),
+	}))
+	box.Gives("grep", args{"pattern": "café$"}, fmt.Sprintf("big.ps1:1: café\nlittle.ps1:%d: a café", chunk/4+1))
+}
+
 func TestResultsAreBounded(t *testing.T) {
 	files := map[string]string{"min.js": strings.Repeat("x", 3*chunk) + "rare" + strings.Repeat("y", chunk)}
 	for i := range 600 {
@@ -85,16 +92,12 @@ func FuzzScanner(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, expression, content string, around uint8) {
 		p, err := compile(expression, false)
-		if err != nil || strings.ContainsAny(content, "\x00"+text.BOM) || len(content) > shownBytes {
+		if err != nil || strings.Contains(content, "\x00") || string(text.Decode([]byte(content))) != content || len(content) > shownBytes {
 			return
 		}
 		s := newScanner(query{pattern: p, limit: len(content) + 1, around: int(around % 3)})
 		s.buffer, s.line = make([]byte, 8), 1
-		r := strings.NewReader(content)
-		tooltest.Check(t, s.stream(t.Context(), func(b []byte) (int, error) {
-			n, _ := io.ReadFull(r, b)
-			return n, nil
-		}))
+		tooltest.Check(t, s.stream(t.Context(), strings.NewReader(content)))
 		if want := plainSearch(p.regexp, content, s.around); !slices.Equal(s.hits, want) {
 			t.Errorf("got %+v\nwant %+v", s.hits, want)
 		}
