@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,11 +27,20 @@ func (r repo) statusTool() tools.Tool {
 		Name: "git_status", Description: "Show the branch and the changed files.", Effect: tools.Reads,
 		Paths: tools.PathOf(func(args statusArgs) string { return r.place.Resolve(args.Path) }),
 	}, func(ctx context.Context, _ tools.Call, args statusArgs) tools.Result {
-		result := r.read(ctx, append([]string{"status", "--porcelain=v1", "--branch"}, pathspec(args.Path)...)...)
+		result := r.read(ctx, append([]string{"-c", "core.quotePath=true", "status", "--porcelain=v1", "--branch"}, pathspec(args.Path)...)...)
+		result.Content = requote(result.Content)
 		if !result.IsError && !strings.Contains(result.Content, "\n") {
 			result.Summary = "clean"
 		}
 		return result
+	})
+}
+
+// requote spells the names that git quoted as the other tools do. Left unquoted,
+// bytes that are not UTF-8 would be lost on the way to the model.
+func requote(output string) string {
+	return regexp.MustCompile(`"(\\.|[^"\\\n])*"`).ReplaceAllStringFunc(output, func(quoted string) string {
+		return text.QuotePath(text.UnquotePath(quoted))
 	})
 }
 

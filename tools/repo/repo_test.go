@@ -39,6 +39,14 @@ func TestHistory(t *testing.T) {
 	tooltest.Has(t, box.OK("git_log", args{"oneline": false, "max_count": 1}), "Author: t")
 }
 
+func TestStatusSpellsNamesAsToolsTakeThem(t *testing.T) {
+	box, dir := open(t)
+	for name, shown := range map[string]string{"caf\xe9.py": `"caf\xe9.py"`, "日 本.py": "日 本.py", "a\nb": `"a\nb"`} {
+		tooltest.Check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o644))
+		box.Gives("git_status", args{"path": shown}, "## main\n?? "+shown)
+	}
+}
+
 func TestDiffKeepsSecrets(t *testing.T) {
 	box, dir := open(t)
 	t.Setenv("GIT_LITERAL_PATHSPECS", "1")
