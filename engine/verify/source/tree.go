@@ -50,8 +50,12 @@ func list(ctx context.Context, root string) []string {
 		return !e.IsDir(), !IsArtifact(e.Path + "/_")
 	})
 	// Adding a directory to .gitignore does not take its tests out of the project.
-	tracked, _ := git.Repo{Dir: root}.Run(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard") // there may be no repository
+	tracked, _ := git.Repo{Dir: root}.Run(ctx, "ls-files", "-z", "--cached") // there may be no repository
+	walked := files
 	for file := range strings.SplitSeq(string(tracked), "\x00") {
+		if _, listed := slices.BinarySearch(walked, file); listed {
+			continue
+		}
 		if info, err := os.Lstat(filepath.Join(root, file)); err == nil && !info.IsDir() && !IsArtifact(file) {
 			files = append(files, file)
 		}
