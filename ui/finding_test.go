@@ -9,6 +9,7 @@ import (
 
 	"minder/engine/event"
 	"minder/ui/pane"
+	"minder/ui/tty"
 )
 
 func TestASearchCountsAndMarksWhereItStands(t *testing.T) {
@@ -32,6 +33,29 @@ func TestASearchCountsAndMarksWhereItStands(t *testing.T) {
 	marks("-a")
 	h.send(tea.KeyPressMsg{Code: tea.KeyUp})
 	h.expect("1 of 3", "a Fig")
+	h.send(tea.KeyPressMsg{Code: tea.KeyUp})
+	h.expect("3 of 3")
+	h.send(tea.KeyPressMsg{Code: tea.KeyDown})
+	h.expect("1 of 3")
+}
+
+func TestASearchStopsCountingAGreatMany(t *testing.T) {
+	h := newHarness(t)
+	h.hears(event.Prompt{Text: "first figs"}, reply(strings.Repeat("fig ", 1000)))
+	h.draw()
+	h.do("search", "fig")
+	h.expect("over 999 matches")
+	h.send(tea.KeyPressMsg{Code: 's', Text: "s"})
+	h.expect("1 of 1", "first figs")
+}
+
+func TestADialogDoesNotTakeAPasteThatWasCut(t *testing.T) {
+	h := newHarness(t)
+	h.do("search", "")
+	h.send(tea.PasteMsg{Content: "fig" + tty.PasteCut})
+	if h.search.Query() != "" {
+		t.Errorf("the search took %q", h.search.Query())
+	}
 }
 
 func TestADragPastTheEdgeScrolls(t *testing.T) {

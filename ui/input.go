@@ -12,6 +12,7 @@ import (
 	"minder/tools/kit/text"
 	"minder/ui/keys"
 	"minder/ui/pane"
+	"minder/ui/tty"
 )
 
 // input is the state of the keyboard and the mouse.
@@ -111,6 +112,8 @@ func (r *root) paste(msg tea.PasteMsg) tea.Cmd {
 	defer r.changed()
 	d := r.top()
 	switch {
+	case strings.HasSuffix(msg.Content, tty.PasteCut) && !r.watching():
+		return r.prompt.Update(msg) // which refuses it
 	case d != nil && (!d.is(pane.Unasked) || r.frame.dialogTypes):
 		return d.Update(msg)
 	case r.watching():

@@ -28,21 +28,46 @@ func (m *Model) Find(query string, step int) pane.Found {
 			from.nth = countIn(m.lines(below.entry)[:below.line], query)
 		}
 	}
-	// starts holds how many matches come before each entry.
-	starts := make([]int, m.count()+1)
-	for i := range m.count() {
-		starts[i+1] = starts[i] + m.occurrences(i, query)
+	counts := slices.Repeat([]int{-1}, m.count())
+	in := func(entry int) int {
+		if counts[entry] < 0 {
+			counts[entry] = m.occurrences(entry, query)
+		}
+		return counts[entry]
 	}
-	total := starts[m.count()]
-	if total == 0 {
+	if m.match = from.next(step, query, len(counts), in); m.match == nil {
 		return pane.Found{}
 	}
-	at := (starts[min(from.entry, m.count())] + from.nth + step + total) % total
-	after, _ := slices.BinarySearch(starts, at+1)
-	m.match = &match{after - 1, at - starts[after-1], query}
 	line, _ := m.locate()
 	m.hold(m.step(position{m.match.entry, line}, -m.canvas.Height/2))
-	return pane.Found{At: at + 1, Of: total}
+	return m.match.standing(len(counts), in)
+}
+
+// next returns the match one step up or down, round the ends. In counts an entry's matches.
+func (from match) next(step int, query string, entries int, in func(entry int) int) *match {
+	if nth := from.nth + step; from.entry < entries && nth >= 0 && nth < in(from.entry) {
+		return &match{from.entry, nth, query}
+	}
+	for entry, left := min(from.entry, entries), entries; left > 0; left-- {
+		if entry = (entry + step + entries) % entries; in(entry) > 0 {
+			return &match{entry, (in(entry) - 1) * max(-step, 0), query}
+		}
+	}
+	return nil
+}
+
+// standing counts the matches, but not all of a great many: each may have to be drawn.
+func (at match) standing(entries int, in func(entry int) int) (found pane.Found) {
+	const mostCounted = 999
+	for entry := range entries {
+		if entry == at.entry {
+			found.At = found.Of + at.nth + 1
+		}
+		if found.Of += in(entry); found.Of > mostCounted {
+			return pane.Found{Of: mostCounted}
+		}
+	}
+	return found
 }
 
 var withoutMarkup = strings.NewReplacer("*", "", "_", "", "`", "", "~", "", "\n", " ")

@@ -88,7 +88,8 @@ type Searcher interface {
 }
 
 // Found says that a search stands at match At of so many, counted from 1 at the
-// top. It is zero if nothing matches. Every feature hears it.
+// top. It is zero if nothing matches. With At alone zero, there are more than Of.
+// Every feature hears it.
 type Found struct{ At, Of int }
 
 // Long is a pane with more rows than are in view, which a drag can reach.

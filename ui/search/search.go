@@ -51,8 +51,11 @@ func (b *Bar) Step(direction int) tea.Cmd {
 
 // Place says where the search stands.
 func (b *Bar) Place() string {
-	if b.found.Of == 0 {
+	switch {
+	case b.found.Of == 0:
 		return "no match"
+	case b.found.At == 0:
+		return fmt.Sprintf("over %d matches", b.found.Of)
 	}
 	return fmt.Sprintf("%d of %d", b.found.At, b.found.Of)
 }
