@@ -42,8 +42,10 @@ tasks:
     desc: Repeat the figures in docs/performance.md (the peers must be on PATH)
     deps: [build]
     cmds:
-      - go tool yardstick run --bin minder=./minder --agents {{.AGENTS | default "minder,codex,opencode,crush,pi"}}
-      - go test -p 1 -run '^$' -bench . -benchtime 0.5s ./...
+      - go tool yardstick run --bin minder=./minder --agents minder,codex,opencode,crush,pi --scenarios oneshot,steps,tui-start,search
+      # Crush can neither resume headless nor keep up with the stream.
+      - go tool yardstick run --bin minder=./minder --agents minder,codex,opencode,pi --scenarios tui-stream,resume
+      - go test -p 1 -run '^$' -bench . -benchtime 0.5s -timeout 30m ./...
 
   replay:
     desc: Replay real runs of other agents through the gauges (RUNS is their directory)
