@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/safefile"
-
 	"minder/policy/programs"
+	"minder/tools/kit/safefile"
 	"minder/tools/kit/shell"
 )
 

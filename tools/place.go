@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 )
 
 // Place is where a session's tools work. Both paths are resolved.

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"minder/tools/kit/text"
-
 	fastjson "github.com/segmentio/encoding/json"
 
 	"minder/engine/changes/tree"
 	"minder/engine/event"
+	"minder/tools/kit/text"
 )
 
 // Author says whose change something is.

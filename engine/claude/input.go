@@ -9,10 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"minder/tools/kit/safefile"
-
 	"github.com/segmentio/encoding/json"
 
+	"minder/tools/kit/safefile"
 	"minder/tools/kit/text"
 )
 

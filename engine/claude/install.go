@@ -13,12 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"minder/tools/kit/text"
-
 	"minder/tools/commands"
 	"minder/tools/kit/proc"
 	"minder/tools/kit/safefile"
 	"minder/tools/kit/shell"
+	"minder/tools/kit/text"
 )
 
 const (

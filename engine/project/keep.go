@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"minder/tools/kit/git"
-
 	"minder/tools/kit/safefile"
 )
 

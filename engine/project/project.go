@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"minder/tools/kit/git"
-
 	"minder/tools/kit/safefile"
 )
 

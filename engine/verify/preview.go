@@ -3,9 +3,8 @@ package verify
 import (
 	"context"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/event"
+	"minder/tools/kit/text"
 )
 
 // Preview is what a run of the gate would do.

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"minder/ui/cells"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -18,6 +16,7 @@ import (
 	"minder/engine/event"
 	"minder/tools/kit/diff"
 	"minder/tools/kit/text"
+	"minder/ui/cells"
 	"minder/ui/headless"
 )
 

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"minder/ui/cells"
-
 	"minder/engine/correct"
 	"minder/engine/event"
 	"minder/engine/history"
 	"minder/gauges"
 	"minder/tools/kit/text"
+	"minder/ui/cells"
 )
 
 // Document is a session as a reader wants it, in no format yet. All its text is foreign.

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"minder/ui/cells"
-
 	"minder/engine/event"
 	"minder/tools/kit/text"
+	"minder/ui/cells"
 )
 
 func (t *trace) showDelegation(e event.Event) {

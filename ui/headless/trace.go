@@ -8,11 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"minder/engine/correct"
-
 	"golang.org/x/term"
 
 	"minder/engine"
+	"minder/engine/correct"
 	"minder/engine/event"
 	"minder/tools/kit/text"
 )

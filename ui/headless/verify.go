@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"minder/ui/cells"
-
 	"minder/engine/event"
 	"minder/engine/verify"
 	"minder/tools/kit/text"
+	"minder/ui/cells"
 )
 
 func (t *trace) showChecks(e event.Event) {

@@ -4,11 +4,10 @@ import (
 	"strings"
 	"sync"
 
-	"minder/tools/kit/text"
-
 	"charm.land/glamour/v2"
 
 	"minder/themes"
+	"minder/tools/kit/text"
 	"minder/ui/cells"
 	"minder/ui/pane"
 )

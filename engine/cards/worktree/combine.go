@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/tools/kit/git"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 )
 
 // Conflict is the error for files that the card and the workspace changed in

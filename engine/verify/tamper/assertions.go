@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/verify/source"
+	"minder/tools/kit/text"
 )
 
 // assertions returns the statements of a test that can fail it.

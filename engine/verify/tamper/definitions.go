@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/verify/source"
 	"minder/tools/kit/shell"
+	"minder/tools/kit/text"
 )
 
 // Command is a check's shell line and the directory that it runs in.

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/verify/source"
+	"minder/tools/kit/text"
 )
 
 // values returns the numbers and strings of some code, but not what Go's t.Error and its kind print.

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/verify/source"
 	"minder/gauges"
+	"minder/tools/kit/text"
 )
 
 // Harm is what happened to a test or a check.

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/verify/source"
 	"minder/tools/kit/safefile"
+	"minder/tools/kit/text"
 )
 
 var buildFiles = []string{"pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}

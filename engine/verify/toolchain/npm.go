@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"github.com/bmatcuk/doublestar/v4"
 
 	"minder/engine/verify/source"
 	"minder/tools/kit/shell"
+	"minder/tools/kit/text"
 )
 
 // npmPackage is one package and what its test script would run.

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"minder/engine/event"
 	"minder/engine/verify/source"
 	"minder/tools/kit/shell"
+	"minder/tools/kit/text"
 )
 
 // python is one project and the environment that its tests run in.
