@@ -154,6 +154,7 @@ func BenchmarkGrepGoSource(b *testing.B) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	tooltest.Check(b, err)
 	box := boxAt(b, filepath.Join(strings.TrimSpace(string(root)), "src"))
+	box.OK("grep", args{"pattern": "xyzzy"}) // brings the files into memory
 	for _, pattern := range []string{`func \w+Quux\(`, `(?i)deadlock detected`, `frobnicate|xyzzy|plugh_`, `\d{4}-\d\d-\d\dQ`, `\d{42}`, `[a-z]{25}[A-Z]{3}`, `[A-Z]{70}`, `^\s{90}\w`} {
 		b.Run(pattern, func(b *testing.B) {
 			for b.Loop() {
