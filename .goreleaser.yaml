@@ -11,9 +11,9 @@ before:
 builds:
   - goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags:
-      - -s -w -X minder/ui/cli.releaseVersion={{ .Version }} -X minder/ui/cli.releaseCommit={{ .FullCommit }}
+      - -s -w -X minder/ui/cli.releaseVersion={{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

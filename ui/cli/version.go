@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A release build sets these with -ldflags; any other has Go's own build information.
-var releaseVersion, releaseCommit string
+// A release build sets this with -ldflags; the rest is Go's own build information.
+var releaseVersion string
 
 // version says what the program was built from.
 func version() string {
@@ -20,7 +20,7 @@ func version() string {
 			stamps[setting.Key] = setting.Value
 		}
 	}
-	commit := cmp.Or(releaseCommit, stamps["vcs.revision"], "unknown")
+	commit := cmp.Or(stamps["vcs.revision"], "unknown")
 	commit = commit[:min(len(commit), 12)]
 	if stamps["vcs.modified"] == "true" {
 		commit += " with changes"
