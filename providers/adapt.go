@@ -1,8 +1,9 @@
 package providers
 
 import (
-	"regexp"
 	"strconv"
+
+	"minder/tools/kit/text"
 )
 
 // adapt leaves out of later requests what the server has just refused, and
@@ -39,13 +40,13 @@ var thinkingPhrases = []string{
 	"effort", "unsupported parameter: 'reasoning", "'low', 'medium'", "'medium', 'high'",
 }
 
-var allowance = regexp.MustCompile(`Request too large .* Limit (\d+), Requested (\d+)`)
+var allowance = text.Pattern(`Request too large .* Limit (\d+), Requested (\d+)`)
 
 // roomToReply returns a smaller limit on output that would cure the failure, or
 // 0. Groq counts that limit, used or not, against a plan's tokens a minute.
 func (e *Error) roomToReply(output int) int {
 	const leastUseful = 1024
-	match := allowance.FindStringSubmatch(e.Message)
+	match := allowance().FindStringSubmatch(e.Message)
 	if match == nil {
 		return 0
 	}

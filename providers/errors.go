@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"minder/tools/kit/text"
 )
 
 // ErrorKind is why a request failed, whichever API said so.
@@ -167,14 +168,14 @@ func ParseError(status int, body []byte) *Error {
 			failure.RetryAfter = delay
 		}
 	}
-	if asked := askedDelay.FindStringSubmatch(message); asked != nil && status == 0 {
+	if asked := askedDelay().FindStringSubmatch(message); asked != nil && status == 0 {
 		failure.RetryAfter, _ = time.ParseDuration(strings.Replace(asked[1], " s", "s", 1))
 	}
 	return failure
 }
 
 // askedDelay is how OpenAI and Azure ask for a wait inside a stream, where there are no headers.
-var askedDelay = regexp.MustCompile(`(?i)(?:try again in|retry after) (\d[\d.hms]*s|\d+ s)`)
+var askedDelay = text.Pattern(`(?i)(?:try again in|retry after) (\d[\d.hms]*s|\d+ s)`)
 
 // plain returns a JSON string's text, and any other value as it is written.
 func plain(value json.RawMessage) string {

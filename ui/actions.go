@@ -165,7 +165,7 @@ func (r *root) cancel(string) tea.Cmd {
 		return tea.Quit
 	default:
 		r.quitUntil = time.Now().Add(patience)
-		r.warn("press " + r.bindings().Key("cancel") + " again to quit" + either(r.busy(), " and stop what is running", ""))
+		r.Warn("press " + r.bindings().Key("cancel") + " again to quit" + either(r.busy(), " and stop what is running", ""))
 	}
 	return nil
 }
@@ -219,7 +219,7 @@ func (r *root) arrange(change func(*layout.Choices)) func(string) tea.Cmd {
 
 func (r *root) remember() {
 	if err := r.look.Save(); err != nil {
-		r.warn("not remembered: " + err.Error())
+		r.Warn("not remembered: " + err.Error())
 	}
 }
 
@@ -231,7 +231,7 @@ func (r *root) zoom(string) tea.Cmd {
 	r.look.Layout.Zoom, r.peek = !r.look.Layout.Zoom && !r.peek, false
 	if len(r.layout().Side) == before {
 		r.look.Layout.Zoom = false
-		r.warn("one pane has the screen already; from 140 columns all are in view")
+		r.Warn("one pane has the screen already; from 140 columns all are in view")
 	}
 	r.remember()
 	return nil

@@ -101,7 +101,7 @@ func (r *root) pressIn(d *dialog, key tea.KeyPressMsg) tea.Cmd {
 	}
 	defer r.changed()
 	if hints := table.Hints(); !bound && key.Code == tea.KeyEnter && d.is(pane.Docked) && !r.frame.dialogTypes {
-		r.warn("enter gives no answer here; press " + hints[0].Shown() + " to " + hints[0].Label) // it is so often pressed blindly
+		r.Warn("enter gives no answer here; press " + hints[0].Shown() + " to " + hints[0].Label) // it is so often pressed blindly
 		return nil
 	} else if !bound {
 		return d.Update(key)

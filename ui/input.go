@@ -75,7 +75,7 @@ func (r *root) press(key tea.KeyPressMsg) tea.Cmd {
 			b, ok = here.After(first).Match(strings.TrimPrefix(name, "ctrl+")) // Ctrl is often still down
 		}
 		if !ok {
-			r.warn(first + " " + name + " does nothing")
+			r.Warn(first + " " + name + " does nothing")
 			return nil
 		}
 		return r.perform(b.Action, "")
@@ -99,7 +99,7 @@ func (r *root) press(key tea.KeyPressMsg) tea.Cmd {
 func (r *root) perform(action pane.Action, args string) tea.Cmd {
 	defer r.changed()
 	if why := action.Blocked(); why != "" {
-		r.warn(why)
+		r.Warn(why)
 		return nil
 	}
 	if r.toast = (toast{}); action.Do == nil {
@@ -141,10 +141,10 @@ func (r *root) Enter(draft string) (cmd tea.Cmd, taken bool) {
 	name, args := splitCommand(draft)
 	b, known := r.bindings().Command(name)
 	if known && b.Blocked() == "" && b.NeedsArgs() && args == "" && name != "!" && len(b.Keys) == 0 {
-		r.warn("usage: " + b.Command())
+		r.Warn("usage: " + b.Command())
 		return nil, false
 	} else if known && b.Args == "" && args != "" {
-		r.warn(fmt.Sprintf("/%s takes nothing after it. Begin with a space to send it as it is", name))
+		r.Warn(fmt.Sprintf("/%s takes nothing after it. Begin with a space to send it as it is", name))
 		return nil, false
 	} else if known {
 		taken = b.Blocked() == "" || args == ""
@@ -155,7 +155,7 @@ func (r *root) Enter(draft string) (cmd tea.Cmd, taken bool) {
 		names = append(names, action.Slash...)
 	}
 	if nearest, ok := text.Nearest(name, names); ok && name != "" && nearest != "!" {
-		r.warn(fmt.Sprintf("there is no /%s; did you mean /%s? Begin with a space to send it as it is", name, nearest))
+		r.Warn(fmt.Sprintf("there is no /%s; did you mean /%s? Begin with a space to send it as it is", name, nearest))
 		return nil, false
 	}
 	if r.lacksModel() {
@@ -172,8 +172,6 @@ func (r *root) lacksModel() bool {
 	r.later = append(r.later, r.Tell(pane.ModelNeeded{}))
 	return true
 }
-
-func (r *root) Warn(words string) { r.warn(words) }
 
 // splitCommand returns no name for a draft that is no command, such as a path.
 func splitCommand(draft string) (name, args string) {

@@ -37,7 +37,7 @@ func after(delay time.Duration, do func()) tea.Cmd {
 
 func (r *root) Toast(words string) { r.show(toast{text: words}) }
 
-func (r *root) warn(words string) { r.show(toast{text: words, warns: true}) }
+func (r *root) Warn(words string) { r.show(toast{text: words, warns: true}) }
 
 func (r *root) show(t toast) {
 	t.text, t.at = cells.Line(t.text), time.Now()
@@ -65,7 +65,7 @@ func (r *root) Say(block pane.Block) {
 func (r *root) Fail(err error) {
 	r.Say(conversation.Notice(event.Error, err.Error()))
 	if r.frame.plan.Lead != pane.Conversation || len(r.dialogs) > 0 {
-		r.warn(text.FirstLine(err.Error(), 200))
+		r.Warn(text.FirstLine(err.Error(), 200))
 	}
 }
 
@@ -113,7 +113,7 @@ func (r *root) Run(id, args string) tea.Cmd {
 	r.changed()
 	b, ok := r.bindings().Find(id)
 	if !ok {
-		r.warn("that cannot be done here")
+		r.Warn("that cannot be done here")
 		return nil
 	}
 	return r.perform(b.Action, args)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"minder/tools/kit/text"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"minder/tools/kit/text"
 )
 
 // Reach says which files of a tree a recursive reader opens. Where its options

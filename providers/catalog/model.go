@@ -48,7 +48,7 @@ func (c *Catalog) Model(e providers.Endpoint, id string) providers.Model {
 	if e.Kind == providers.Ollama {
 		window = cmp.Or(lookUpFacts(c.Models, e.Name, id).Window, ollamaWindow)
 		facts.MaxOutput = cmp.Or(facts.MaxOutput, ollamaWindow) // or a small model may ramble for ever
-		if e.Local && model.Price == nil && !strings.HasSuffix(id, "cloud") {
+		if e.Local && model.Price == nil && !inOllamaCloud(id) {
 			model.Price = &providers.Price{}
 		}
 	}
@@ -57,6 +57,9 @@ func (c *Catalog) Model(e providers.Endpoint, id string) providers.Model {
 	model.Thinking = c.Wish.fit(facts, e.Kind, model.Output)
 	return model
 }
+
+// inOllamaCloud reports whether a local Ollama passes the model's requests on to its maker's servers.
+func inOllamaCloud(id string) bool { return strings.HasSuffix(id, "cloud") }
 
 // Priced lists the current models of a provider whose price is known.
 func (c *Catalog) Priced(provider string) (ids []string) {

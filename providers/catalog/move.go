@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"net/url"
-	"strings"
 
 	"minder/providers"
 )
@@ -23,8 +22,8 @@ func (c *Catalog) hostOf(choice providers.Origin) (host string, vendors bool) {
 		return "", false
 	}
 	endpoint, _ := c.Endpoint(origin.Provider) // without an address there is no host
-	if endpoint.Kind == providers.Ollama && strings.HasSuffix(origin.Model, "cloud") {
-		return "ollama.com", true // a local Ollama passes these on
+	if endpoint.Kind == providers.Ollama && inOllamaCloud(origin.Model) {
+		return "ollama.com", true
 	}
 	host = hostname(endpoint.BaseURL)
 	return host, !nearby(host) && host == hostname(shipped().Providers[origin.Provider].BaseURL)

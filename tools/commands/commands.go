@@ -72,9 +72,9 @@ func (l *loader) enter(dir, prefix string) {
 	}
 	for _, entry := range entries {
 		name, file := entry.Name(), filepath.Join(dir, entry.Name())
-		switch info, err := os.Stat(file); {
+		switch {
 		case strings.HasPrefix(name, "."):
-		case err == nil && info.IsDir():
+		case safefile.IsDir(file):
 			l.enter(file, prefix+name+"/")
 		case isMarkdown(name):
 			l.add(file, prefix+strings.TrimSuffix(name, filepath.Ext(name)))

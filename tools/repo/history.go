@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,10 +35,12 @@ func (r repo) statusTool() tools.Tool {
 	})
 }
 
+var quotedName = text.Pattern(`"(\\.|[^"\\\n])*"`)
+
 // requote spells the names that git quoted as the other tools do. Left unquoted,
 // bytes that are not UTF-8 would be lost on the way to the model.
 func requote(output string) string {
-	return regexp.MustCompile(`"(\\.|[^"\\\n])*"`).ReplaceAllStringFunc(output, func(quoted string) string {
+	return quotedName().ReplaceAllStringFunc(output, func(quoted string) string {
 		return text.QuotePath(text.UnquotePath(quoted))
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"unicode"
 	"unicode/utf8"
+
+	"minder/tools/kit/text"
 )
 
 // filter finds the places that may have one of several literals.
@@ -51,7 +53,7 @@ func newProbes(literals []literal) probes {
 		p := probe{literal: []byte(l.text), fold: l.fold}
 		for i, b := range p.literal {
 			// The bytes that continue a character vary more than those that begin one.
-			if frequency(b) <= frequency(p.literal[p.offset]) {
+			if text.Frequency(b) <= text.Frequency(p.literal[p.offset]) {
 				p.rare, p.offset = b, i
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"minder/tools/kit/text"
 )
 
 const (
@@ -149,14 +151,9 @@ func commonness(set []literal) float64 {
 		chance := 1.0
 		for i := range len(l.text) {
 			// Letters come in words, so each tells less than it would alone.
-			chance *= 0.05 + 0.4*float64(frequency(l.text[i]))/float64(len(byFrequency))
+			chance *= 0.05 + 0.4*float64(text.Frequency(l.text[i]))/float64(text.MostFrequent)
 		}
 		sum += chance
 	}
 	return sum
 }
-
-// byFrequency has the bytes of source code, from rare to common.
-const byFrequency = "~^`@?$#%ZQJ!|\\&'<Yj+>KqzWHXUGB*V-9;7[]FD5M83LP6kN4wCOyRIT:ESA\"2{}_vb1g=h/xm.()0pufdcl,oaisn\tr\nte "
-
-func frequency(b byte) int { return strings.IndexByte(byFrequency, b) + 1 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"minder/themes"
+	"minder/tools/kit/text"
 	"minder/ui/cells"
 )
 
@@ -177,18 +178,12 @@ func Matches(text, query string) bool {
 	return false
 }
 
-// rarest returns where query has the ASCII character that is least usual in code and English, or -1.
+// rarest returns where query has its least usual ASCII character, or -1.
 func rarest(query string) int {
-	const usualFirst = " etraisnolcdpum.f_hg/,b-yvw()01kx"
-	key, least := -1, -1
+	key, least := -1, text.MostFrequent+1
 	for i, r := range query {
-		if r < utf8.RuneSelf {
-			rank := strings.IndexRune(usualFirst, unicode.ToLower(r))
-			if rank < 0 {
-				return i
-			} else if rank > least {
-				key, least = i, rank
-			}
+		if rank := text.Frequency(byte(unicode.ToLower(r))); r < utf8.RuneSelf && rank < least {
+			key, least = i, rank
 		}
 	}
 	return key
